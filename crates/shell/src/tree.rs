@@ -42,23 +42,50 @@ pub struct Command<'a> {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CommandKind<'a> {
-    Simple { assignments: Vec<Assignment<'a>>, words: Vec<Word<'a>> },
+    Simple {
+        assignments: Vec<Assignment<'a>>,
+        words: Vec<Word<'a>>,
+    },
     Subshell(List<'a>),
     Group(List<'a>),
     /// `branches` holds the condition and body of the `if` and of each `elif`.
-    If { branches: Vec<(List<'a>, List<'a>)>, otherwise: List<'a> },
-    While { until: bool, condition: List<'a>, body: List<'a> },
+    If {
+        branches: Vec<(List<'a>, List<'a>)>,
+        otherwise: List<'a>,
+    },
+    While {
+        until: bool,
+        condition: List<'a>,
+        body: List<'a>,
+    },
     /// `for` or `select`. No `words` means the positional parameters.
-    For { select: bool, name: &'a str, words: Option<Vec<Word<'a>>>, body: List<'a> },
+    For {
+        select: bool,
+        name: &'a str,
+        words: Option<Vec<Word<'a>>>,
+        body: List<'a>,
+    },
     /// `for ((header))`, with the header's three expressions as one word.
-    ArithmeticFor { header: Word<'a>, body: List<'a> },
-    Case { subject: Word<'a>, arms: Vec<CaseArm<'a>> },
+    ArithmeticFor {
+        header: Word<'a>,
+        body: List<'a>,
+    },
+    Case {
+        subject: Word<'a>,
+        arms: Vec<CaseArm<'a>>,
+    },
     /// `((expression))`
     Arithmetic(Word<'a>),
     /// The tests of `[[ ]]`, without the logic that joins them.
     Conditional(Vec<Test<'a>>),
-    Function { name: &'a str, body: Box<Command<'a>> },
-    Coprocess { name: Option<&'a str>, body: Box<Command<'a>> },
+    Function {
+        name: &'a str,
+        body: Box<Command<'a>>,
+    },
+    Coprocess {
+        name: Option<&'a str>,
+        body: Box<Command<'a>>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
