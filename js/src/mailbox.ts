@@ -1,0 +1,68 @@
+// Holds what the channels have said about one question until the component polls for it.
+import type { Reply } from "../generated/interfaces/gatepost-gate-host.js";
+import { messageOf } from "./errors.ts";
+import { withTimeout } from "./timers.ts";
+import type { Answer, Channel, Question } from "./types.ts";
+
+/** How long an ended call waits for its channels to withdraw the question. */
+const CLOSE_WAIT_MS = 1000;
+const CHOICES: readonly unknown[] = ["allow-once", "allow-for-run", "deny"];
+
+/** A wrong type would trap in the bindings, and take every other pending call with it. */
+function checked(answer: Answer | undefined): Answer {
+  if (!answer || !CHOICES.includes(answer.choice)) throw new Error("the answer is neither allow nor deny");
+  const text = (value: unknown): string | undefined => (value == null ? undefined : String(value));
+  return { choice: answer.choice, reason: text(answer.reason), actor: text(answer.actor) };
+}
+
+export class Mailbox {
+  readonly question: Question;
+  readonly #channels: readonly Channel[];
+  readonly #closing = new AbortController();
+  readonly #holding = new Set<number>();
+  readonly #failures: string[] = [];
+  #asked: Promise<void>[] = [];
+  #answer: Answer | undefined;
+
+  constructor(question: Question, channels: readonly Channel[]) {
+    this.question = question;
+    this.#channels = channels;
+  }
+
+  /** Asks every channel. `wake` is called on each answer or failure, never before this returns. */
+  open(graceMs: number, wake: () => void): void {
+    const { signal } = this.#closing;
+    this.#asked = this.#channels.map(async (channel, index) => {
+      const confirm = (held: boolean): void => {
+        if (held) this.#holding.add(index);
+        else this.#holding.delete(index);
+      };
+      const ask = async (): Promise<Answer> => channel.ask(this.question, { signal, graceMs, confirm });
+      try {
+        const answer = checked(await ask());
+        this.#answer ??= answer;
+      } catch (error) {
+        this.#failures.push(messageOf(error));
+      }
+      wake();
+    });
+  }
+
+  /** The reply to `approvals-poll`. Throws its error as the bindings expect it: a bare string. */
+  read(now: number): Reply {
+    if (this.#answer) return { tag: "answered", val: this.#answer };
+    if (this.#failures.length === 0) {
+      return { tag: this.#holding.size === this.#channels.length ? "waiting" : "unconfirmed" };
+    }
+    // Whoever was behind the failed channel might have said no, so silence can no longer allow.
+    const othersMayAnswer = this.#failures.length < this.#channels.length && now < this.question.deadline;
+    if (othersMayAnswer) return { tag: "unconfirmed" };
+    throw this.#failures.join("; ");
+  }
+
+  /** Withdraws the question, and waits a little so that a host about to exit leaves none open. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await withTimeout(CLOSE_WAIT_MS, undefined, () => Promise.all(this.#asked)).catch(() => {});
+  }
+}

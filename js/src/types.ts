@@ -1,0 +1,106 @@
+// The library's public shapes. Most are the contract's own, with times as numbers.
+import type * as Wit from "../generated/interfaces/exports/gatepost-gate-gate.js";
+import type * as WitHost from "../generated/interfaces/gatepost-gate-host.js";
+
+export type {
+  Addition,
+  Ending,
+  Explanation,
+  Grant,
+  Level,
+  SecretFile,
+  Step,
+  Verdict,
+} from "../generated/interfaces/exports/gatepost-gate-gate.js";
+export type { Answer, Choice, Decision, Part } from "../generated/interfaces/gatepost-gate-host.js";
+
+export interface ToolCall {
+  toolName: string;
+  /** The tool's arguments: an object that JSON can hold. */
+  input: unknown;
+  /** Names the call in its request and its record. Unique among pending calls; made up if left out. */
+  toolCallId?: string;
+  /** The call's working folder, if it is not the gate's. It never becomes a workspace root. */
+  cwd?: string;
+  /** @internal Indexes into `toolRules` that a predicate has ruled out. */
+  skipRules?: Uint32Array;
+}
+
+/** A question for a person, with secrets masked. `input` is JSON text; times are Unix milliseconds. */
+export interface Question extends Omit<WitHost.Request, "requestedAt" | "deadline"> {
+  requestedAt: number;
+  deadline: number;
+}
+
+/** How a call ended, with secrets masked. `input` is JSON text; the time is Unix milliseconds. */
+export interface DecisionRecord extends Omit<Wit.DecisionRecord, "decidedAt"> {
+  decidedAt: number;
+}
+
+export interface Status extends Omit<Wit.Status, "graceMs"> {
+  graceMs: number;
+}
+
+export interface AskContext {
+  /** Fires when the call ends by any other route. Withdraw the question, then reject. */
+  signal: AbortSignal;
+  /** How long to retry an outage before rejecting: the policy's `approvals.graceMs`. */
+  graceMs: number;
+  /**
+   * Call with `true` once a person can see the question, and with `false` during an outage.
+   * A deadline that passes unconfirmed is a channel failure, which `onTimeout` cannot allow.
+   */
+  confirm(held: boolean): void;
+}
+
+/** A way to reach a person. A rejection is a channel failure, never an approval. */
+export interface Channel {
+  ask(question: Question, context: AskContext): Promise<WitHost.Answer>;
+}
+
+/** What `reconfigure` can change. */
+export interface Settings {
+  /** The policy document, as an object or as JSON text. Left out, the built-in default applies. */
+  policy?: object | string;
+  /** A project's policy. It can only tighten. */
+  projectPolicy?: object | string;
+  /** Overrides the policy's `currentMode`. */
+  level?: Wit.Level;
+  /** The most permissive level the gate may take. */
+  maxLevel?: Wit.Level;
+  /** The longest the host can wait. A wait cut short by this is denied whatever `onTimeout` says. */
+  maxWaitMs?: number;
+  /** Whom to ask. Several are asked at once, and the first answer wins. With none, `settle` denies an ask. */
+  channel?: Channel | readonly Channel[];
+  /** @internal Refuses a policy that can ask when there is no channel. */
+  requireChannel?: boolean;
+}
+
+/** What the gate knows about the machine. Fixed when it is made. */
+export interface Surroundings {
+  /** Whose tools these are. Default: `pi`. */
+  agent?: "pi" | "oh-my-pi" | "claude" | "codex" | "gemini";
+  cwd?: string;
+  home?: string;
+  /** Workspace roots. Default: `cwd`. */
+  roots?: readonly string[];
+  /** Default: the system's temp folder, `/tmp` and `/var/tmp`. */
+  tempFolders?: readonly string[];
+  /** Folders that count as inside the workspace for reading only. */
+  readable?: readonly string[];
+  /** More files and folders to protect as the gate's own. */
+  gateFiles?: readonly string[];
+  /** Default: true on macOS and Windows. */
+  ignoreCase?: boolean;
+  /** `false` skips symlink look-ups. */
+  links?: boolean;
+  /** A file to which `settle` appends each record. A call that cannot be recorded is denied. */
+  log?: string;
+}
+
+export interface GateOptions extends Settings, Surroundings {
+  /** Names the run in requests and records. */
+  runId?: string;
+  /** The clock, in Unix milliseconds. */
+  now?: () => number;
+}
