@@ -26,18 +26,26 @@ function matchesOne(token: string, char: string): boolean {
 }
 
 /** Goes back only to the last `*`, so a pattern full of them stays cheap. */
-function matchesName(tokens: readonly string[], name: string): boolean {
-  if (name.startsWith(".") && tokens[0] !== ".") return false;
+function matches(tokens: readonly string[], name: string, accepts: typeof matchesOne): boolean {
   const chars = [...name];
   let [at, next, star, resume] = [0, 0, -1, 0];
   while (at < chars.length) {
     const token = tokens[next];
     if (token === "*") [star, resume] = [next++, at];
-    else if (token !== undefined && matchesOne(token, chars[at] ?? "")) [at, next] = [at + 1, next + 1];
+    else if (token !== undefined && accepts(token, chars[at] ?? "")) [at, next] = [at + 1, next + 1];
     else if (star >= 0) [at, next] = [++resume, star + 1];
     else return false;
   }
   return tokens.slice(next).every((token) => token === "*");
+}
+
+/** Whether `text` fits a pattern in which only `*` is special. */
+export function matchesWildcard(pattern: string, text: string): boolean {
+  return matches([...pattern], text, Object.is);
+}
+
+function matchesName(tokens: readonly string[], name: string): boolean {
+  return (!name.startsWith(".") || tokens[0] === ".") && matches(tokens, name, matchesOne);
 }
 
 function list(folder: string, budget: Budget): Dirent[] {

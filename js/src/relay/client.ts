@@ -82,7 +82,8 @@ export class RelayClient {
       reply = [response.status, await response.text()];
     } catch (error) {
       // fetch's own message is only "fetch failed".
-      throw new Outage((error instanceof Error && error.cause && messageOf(error.cause)) || messageOf(error));
+      const cause = error instanceof Error && error.cause ? messageOf(error.cause) : "";
+      throw new Outage(cause || messageOf(error));
     }
     return interpret(...reply);
   }

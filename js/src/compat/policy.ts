@@ -1,0 +1,103 @@
+// pi-ext-gate's policy: ordered rules and a default, with no built-in levels.
+import { refusal } from "../call.ts";
+import { messageOf } from "../errors.ts";
+import { createGate, type Gate } from "../gate.ts";
+import { matchesWildcard } from "../glob.ts";
+import type { Decision, Verdict } from "../types.ts";
+
+export interface GateCall {
+  toolName: string;
+  input: Record<string, unknown>;
+}
+
+export interface GateRule {
+  /** A tool's name, or `*`. */
+  tool: string;
+  decision: Decision;
+  /** A function judges the whole call. The policy file's data form judges each command of a line. */
+  match?: ((call: GateCall) => boolean) | Record<string, unknown>;
+  reason?: string;
+}
+
+export interface GatePolicyOptions {
+  rules?: readonly GateRule[];
+  /** Default: `ask`. */
+  defaultDecision?: Decision;
+  defaultReason?: string;
+}
+
+export interface GateVerdict {
+  decision: Decision;
+  reason?: string;
+  /** The caller's own rule object. */
+  rule?: GateRule;
+}
+
+function isMet(match: (call: GateCall) => boolean, call: GateCall, index: number): boolean {
+  try {
+    const result: unknown = match(call);
+    if (!(result instanceof Promise)) return Boolean(result);
+    result.catch(() => {});
+    throw new Error("it returned a promise");
+  } catch (error) {
+    throw new Error(`the match function of rule ${index} failed (${messageOf(error)})`);
+  }
+}
+
+export class GatePolicy {
+  readonly rules: readonly GateRule[];
+  readonly defaultDecision: Decision;
+  /** @internal The same policy as a Gatepost document, without its functions. */
+  readonly document: object;
+  readonly #defaultReason: string | undefined;
+  readonly #gate: Gate;
+
+  /** Throws a `PolicyError` if a rule is broken. */
+  constructor({ rules = [], defaultDecision = "ask", defaultReason }: GatePolicyOptions = {}) {
+    this.rules = Object.freeze([...rules]);
+    this.defaultDecision = defaultDecision;
+    this.#defaultReason = defaultReason;
+    const toolRules = rules.map((rule) =>
+      typeof rule.match === "function" ? { ...rule, match: undefined } : rule,
+    );
+    this.document = { version: 1, builtinLevels: false, toolRules, defaultDecision, defaultReason };
+    this.#gate = createGate({ policy: this.document });
+  }
+
+  evaluate({ toolName, input }: GateCall): GateVerdict {
+    try {
+      const skipRules = this.ruledOut({ toolName, input });
+      return this.present(this.#gate.evaluate({ toolName, input, skipRules }));
+    } catch (error) {
+      return this.present(refusal(messageOf(error)));
+    }
+  }
+
+  /**
+   * @internal The rules whose function did not accept the call. Throws if a function does.
+   * A function sees only its own tool's calls, and none that an earlier rule takes whole.
+   */
+  ruledOut(call: GateCall): Uint32Array {
+    const skipped: number[] = [];
+    let taken = false;
+    for (const [index, { tool, match }] of this.rules.entries()) {
+      const inReach: boolean = !taken && matchesWildcard(tool, call.toolName);
+      if (typeof match !== "function") taken ||= inReach && !match;
+      else if (inReach && isMet(match, call, index)) taken = true;
+      else skipped.push(index);
+    }
+    return Uint32Array.from(skipped);
+  }
+
+  /** @internal A rule or a default that gave no reason has none here either. */
+  present({ decision, reason, step, rule: place }: Verdict): GateVerdict {
+    const index = step === "tool-rule" ? place?.match(/^toolRules\[(\d+)\]$/)?.[1] : undefined;
+    const rule = index === undefined ? undefined : this.rules[Number(index)];
+    const given = rule ? rule.reason : step === "default" ? this.#defaultReason : reason;
+    return { decision, ...(given === undefined ? {} : { reason: given }), ...(rule ? { rule } : {}) };
+  }
+}
+
+export function gatePolicy(options?: GatePolicyOptions): GatePolicy {
+  return new GatePolicy(options);
+}
