@@ -2,11 +2,33 @@
 
 use crate::parser::Parser;
 use crate::word::{Context, Parts};
-use crate::{ErrorKind, Part, Word};
+use crate::{ErrorKind, Expansion, Operation, Parameter, Part, Word};
 
-/// Whether the word has one of `characters` as quoted text of its own.
+/// Whether the word has one of `characters` as text of its own.
 pub fn has_literal(word: &Word<'_>, characters: &[char]) -> bool {
-    word.parts.iter().any(|part| matches!(part, Part::Quoted(text) if text.contains(characters)))
+    word.parts.iter().any(|part| match part {
+        Part::Bare(text) => text.contains(characters),
+        Part::Quoted(text) => text.contains(characters),
+        Part::Expansion { .. } | Part::Array(_) => false,
+    })
+}
+
+/// Whether the word's value may get shell syntax from its own text, or from that of a `${ }` in it.
+fn spells_syntax(word: &Word<'_>) -> bool {
+    let in_operand = |part: &Part<'_>| {
+        let Part::Expansion { expansion, .. } = part else { return false };
+        let Expansion::Parameter(Parameter { operation: Some(operation), .. }) = &**expansion else {
+            return false;
+        };
+        match operation {
+            Operation::Default(value) | Operation::Assign(value) | Operation::Alternative(value) => {
+                spells_syntax(value)
+            }
+            Operation::Rewrite(words) => words.get(1).is_some_and(spells_syntax),
+            _ => false,
+        }
+    };
+    has_literal(word, &['$', '`', '\\']) || word.parts.iter().any(in_operand)
 }
 
 impl<'a> Parser<'a> {
@@ -128,7 +150,7 @@ impl<'a> Parser<'a> {
 
     /// Subscripts are expanded a second time, which brings an escaped dollar or backquote to life.
     pub fn check_arithmetic(&mut self, expression: &Word<'a>) {
-        if has_literal(expression, &['$', '`', '\\']) {
+        if spells_syntax(expression) {
             self.doubt("escape in arithmetic", expression.span.start);
         }
     }

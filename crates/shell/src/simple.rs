@@ -156,6 +156,12 @@ impl<'a> Parser<'a> {
             elements.push(self.element());
         }
         self.close(b')', "array", start);
+        // In a substitution, bash 5.2 does not let a backslash escape anything here.
+        if self.scope.is_substitution
+            && self.slice(start, self.position).split("\\\n").any(|line| line.contains('\\'))
+        {
+            self.doubt("escape in an array", start);
+        }
         // With more text after it, the whole is a string to bash.
         if self.is_word_at(self.joined(self.position)) {
             self.fail(ErrorKind::Ambiguous("text after an array"));

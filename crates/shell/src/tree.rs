@@ -162,12 +162,13 @@ pub struct Word<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Part<'a> {
     /// Unquoted text, in which braces, tildes and globs are live. Two never stand side by side,
-    /// except around a line continuation.
+    /// except around a line continuation. In the operand of a `${ }`, braces are not live.
     Bare(&'a str),
     /// Text made literal by any kind of quoting, with escapes decoded. `""` gives an empty one;
-    /// `"$x"` gives none. `$'..'` ends at a NUL, as in bash.
+    /// `"$x"` gives none. `$'..'` ends at a NUL, as in bash. Two never stand side by side.
+    /// The text of arithmetic and subscripts is all quoted, and keeps its single quotation marks.
     Quoted(Cow<'a, str>),
-    /// `quoted` is true inside double quotes and heredocs.
+    /// `quoted` is true inside double quotes, heredocs, arithmetic and subscripts, but not in a pattern there.
     Expansion { span: Span, quoted: bool, expansion: Box<Expansion<'a>> },
     /// The `(a [k]=b)` of an assignment, also after `declare x=` and its kin.
     Array(Vec<Element<'a>>),

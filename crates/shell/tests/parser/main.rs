@@ -1,0 +1,5 @@
+mod errors;
+mod limits;
+mod properties;
+mod shapes;
+mod support;

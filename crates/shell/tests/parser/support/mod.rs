@@ -1,0 +1,3 @@
+pub mod bash;
+pub mod generate;
+pub mod outline;
