@@ -1,0 +1,20 @@
+//! The approval relay: its server and inbox page, its blocking client, and its commands.
+//!
+//! `openapi.json` is the contract. Only the `relay` commands start an async runtime.
+
+#![forbid(unsafe_code)]
+
+mod api;
+mod client;
+mod commands;
+mod http;
+mod secret;
+mod server;
+mod store;
+mod visible;
+
+pub use api::{Answer, Choice, Decision, Listing, Part, Request, State, Status};
+pub use client::{Client, ClientError};
+pub use commands::{ApprovalsCommand, RelayCommand};
+pub use secret::random_id;
+pub use visible::visible;

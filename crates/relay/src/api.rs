@@ -1,0 +1,153 @@
+//! The messages and limits of `openapi.json`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+/// Room for an 8 MiB input and for parts that repeat it.
+pub(crate) const MAX_REQUEST_BYTES: usize = 24 << 20;
+pub(crate) const MAX_LISTED: u32 = 10_000;
+const MAX_ID_BYTES: usize = 128;
+const MAX_LIFETIME_MS: u64 = 366 * 24 * 60 * 60 * 1000;
+const PREVIEW_CHARS: usize = 160;
+
+/// A question for a person, with secrets already masked.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Request {
+    /// Unique across the relay: see [`crate::random_id`].
+    pub id: String,
+    pub run_id: String,
+    pub tool: String,
+    /// Kept as written, so that no number is rounded on its way to the approver.
+    pub input: Box<RawValue>,
+    pub cwd: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub parts: Vec<Part>,
+    pub requested_at: u64,
+    pub deadline: u64,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    pub text: String,
+    /// UTF-8 byte range in `input.command`.
+    pub start: u32,
+    pub end: u32,
+    pub decision: Decision,
+    pub why: String,
+    pub effects: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Decision {
+    Allow,
+    Ask,
+    Deny,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Choice {
+    AllowOnce,
+    AllowForRun,
+    Deny,
+}
+
+/// What an approver sends. The relay adds the actor.
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Ruling {
+    pub choice: Choice,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub struct Answer {
+    pub choice: Choice,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    pub actor: String,
+}
+
+/// Only `Pending` ever changes.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case", tag = "state", content = "answer")]
+pub enum State {
+    Pending,
+    Answered(Answer),
+    /// Never sooner than the agent's own deadline: to the gate this is still "waiting".
+    Expired,
+    Cancelled,
+}
+
+/// Times are on the relay's clock.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    pub id: String,
+    #[serde(flatten)]
+    pub state: State,
+    pub agent: String,
+    pub preview: String,
+    pub size: i64,
+    pub created_at: i64,
+    pub expires_at: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed_at: Option<i64>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Listing {
+    pub requests: Vec<Status>,
+    pub total: i64,
+    pub version: String,
+    pub now: i64,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(crate) struct ErrorBody {
+    pub code: String,
+    pub message: String,
+}
+
+/// An id is safe in a URL, a terminal and a command line as it is.
+pub(crate) fn is_valid_id(id: &str) -> bool {
+    id.len() <= MAX_ID_BYTES
+        && id.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+}
+
+/// The start of `text`, ending in an ellipsis if anything is left out.
+pub(crate) fn excerpt(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+impl Request {
+    /// How long the agent will wait, unless that is more than a relay keeps a request.
+    pub(crate) fn lifetime_ms(&self) -> Option<i64> {
+        let lifetime = self.deadline.checked_sub(self.requested_at)?;
+        (lifetime <= MAX_LIFETIME_MS).then_some(lifetime.cast_signed())
+    }
+
+    /// The input's arguments, if it is an object.
+    pub(crate) fn arguments(&self) -> Option<BTreeMap<String, &RawValue>> {
+        serde_json::from_str(self.input.get()).ok()
+    }
+
+    pub(crate) fn preview(&self) -> String {
+        let arguments = self.arguments().unwrap_or_default();
+        let subject = ["command", "path", "file_path", "url"]
+            .iter()
+            .find_map(|name| serde_json::from_str::<String>(arguments.get(*name)?.get()).ok());
+        let subject = excerpt(subject.as_deref().unwrap_or(self.input.get()), PREVIEW_CHARS);
+        excerpt(&format!("{}: {subject}", self.tool), PREVIEW_CHARS)
+    }
+}

@@ -1,0 +1,180 @@
+//! A blocking client. Each method makes one attempt; the caller decides how long to retry an outage.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use ureq::http::{HeaderValue, Method, StatusCode};
+
+use crate::api::{
+    Choice, ErrorBody, Listing, MAX_LISTED, MAX_REQUEST_BYTES, Request, Ruling, Status, is_valid_id,
+};
+use crate::{http, visible};
+
+const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
+const MAX_REPLY_BYTES: u64 = 2 * MAX_REQUEST_BYTES as u64;
+
+/// Messages are safe to print and never hold the token.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub enum ClientError {
+    /// The relay is unreachable or busy. The same call may work later, and an agent's is safe to repeat.
+    Outage(String),
+    /// Repeating the call will not help. `code` is the API's, if a relay sent one.
+    Refused { code: Option<String>, message: String },
+}
+
+impl ClientError {
+    #[must_use]
+    pub fn is_retryable(&self) -> bool {
+        matches!(self, Self::Outage(_))
+    }
+
+    fn refused(message: impl fmt::Display) -> Self {
+        Self::Refused { code: None, message: visible(&message.to_string()) }
+    }
+}
+
+impl fmt::Display for ClientError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Outage(cause) => write!(formatter, "the relay is unavailable: {cause}"),
+            Self::Refused { message, .. } => formatter.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for ClientError {}
+
+impl From<ureq::Error> for ClientError {
+    fn from(error: ureq::Error) -> Self {
+        match error {
+            // rustls reports a bad certificate as invalid data.
+            ureq::Error::Io(cause) if cause.kind() == ErrorKind::InvalidData => {
+                Self::refused(format_args!("cannot connect securely to the relay: {cause}"))
+            }
+            ureq::Error::Rustls(_) | ureq::Error::Tls(_) | ureq::Error::BodyExceedsLimit(_) => {
+                Self::refused(format_args!("cannot talk to the relay: {error}"))
+            }
+            _ => Self::Outage(visible(&error.to_string())),
+        }
+    }
+}
+
+/// Clones share their connections.
+#[derive(Clone)]
+pub struct Client {
+    agent: ureq::Agent,
+    url: String,
+    authorization: HeaderValue,
+    patience: Duration,
+}
+
+impl Client {
+    /// Opens no connection yet.
+    pub fn new(url: &str, token: &str) -> Result<Self, ClientError> {
+        let url = http::base_url(url)
+            .map_err(|error| ClientError::refused(format_args!("the relay's URL is wrong: {error:#}")))?;
+        let agent = http::agent_for(&url).map_err(|error| ClientError::refused(format_args!("{error:#}")))?;
+        let mut authorization = HeaderValue::try_from(format!("Bearer {}", token.trim()))
+            .map_err(|_| ClientError::refused("the relay's token holds a character that no token has"))?;
+        authorization.set_sensitive(true);
+        Ok(Self { agent, url, authorization, patience: DEFAULT_PATIENCE })
+    }
+
+    /// The longest a call may take, on top of a long poll's own wait. 30 seconds unless set.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    pub fn submit(&self, request: &Request) -> Result<Status, ClientError> {
+        let body = to_json(request)?;
+        if body.len() > MAX_REQUEST_BYTES {
+            return Err(ClientError::refused("the request is too large to show to a person in full"));
+        }
+        about(&request.id, self.call(Method::POST, "requests", &body, Duration::ZERO)?)
+    }
+
+    /// Returns as soon as the request closes, and after about `wait` (at most 55 seconds) otherwise.
+    pub fn poll(&self, id: &str, wait: Duration) -> Result<Status, ClientError> {
+        let path = format!("{}/answer?waitMs={}", path_of(id)?, wait.as_millis());
+        about(id, self.call(Method::GET, &path, &[], wait)?)
+    }
+
+    /// Returns the final status, which is an answer if one came first.
+    pub fn cancel(&self, id: &str) -> Result<Status, ClientError> {
+        about(id, self.call(Method::POST, &format!("{}/cancel", path_of(id)?), &[], Duration::ZERO)?)
+    }
+
+    pub fn read(&self, id: &str) -> Result<Request, ClientError> {
+        self.call(Method::GET, &path_of(id)?, &[], Duration::ZERO)
+    }
+
+    /// The pending requests, once they differ from `version` or `wait` has passed.
+    pub fn pending(&self, version: &str, wait: Duration) -> Result<Listing, ClientError> {
+        let path = format!("requests?limit={MAX_LISTED}&version={version}&waitMs={}", wait.as_millis());
+        self.call(Method::GET, &path, &[], wait)
+    }
+
+    pub fn decide(&self, id: &str, choice: Choice, reason: Option<String>) -> Result<Status, ClientError> {
+        let body = to_json(&Ruling { choice, reason })?;
+        about(id, self.call(Method::POST, &format!("{}/answer", path_of(id)?), &body, Duration::ZERO)?)
+    }
+
+    fn call<Reply: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: &[u8],
+        wait: Duration,
+    ) -> Result<Reply, ClientError> {
+        let request = ureq::http::Request::builder()
+            .method(method)
+            .uri(format!("{}/v1/{path}", self.url))
+            .header("authorization", &self.authorization)
+            .header("content-type", "application/json")
+            .body(body)
+            .map_err(ClientError::refused)?;
+        let request =
+            self.agent.configure_request(request).timeout_global(Some(self.patience + wait)).build();
+        let mut response = self.agent.run(request)?;
+        let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
+        if !response.status().is_success() {
+            return Err(failure(response.status(), &body));
+        }
+        serde_json::from_slice(&body).map_err(|error| {
+            ClientError::refused(format_args!("{} did not reply as a relay does: {error}", self.url))
+        })
+    }
+}
+
+fn failure(status: StatusCode, body: &[u8]) -> ClientError {
+    let (code, message) = match serde_json::from_slice::<ErrorBody>(body) {
+        Ok(error) => (Some(error.code), visible(&error.message)),
+        Err(_) => (None, format!("HTTP {status}")),
+    };
+    if status.is_server_error() || matches!(status.as_u16(), 408 | 429) {
+        ClientError::Outage(message)
+    } else {
+        ClientError::Refused { code, message: format!("the relay refused: {message}") }
+    }
+}
+
+/// An answer to another request, from a confused cache for one, must never count.
+fn about(id: &str, status: Status) -> Result<Status, ClientError> {
+    if status.id == id { Ok(status) } else { Err(ClientError::refused("the reply is about another request")) }
+}
+
+fn path_of(id: &str) -> Result<String, ClientError> {
+    if is_valid_id(id) {
+        Ok(format!("requests/{id}"))
+    } else {
+        Err(ClientError::refused(format_args!("\"{id}\" is not a request's id")))
+    }
+}
+
+fn to_json(value: &impl Serialize) -> Result<Vec<u8>, ClientError> {
+    serde_json::to_vec(value).map_err(ClientError::refused)
+}

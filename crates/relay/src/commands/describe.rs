@@ -1,0 +1,84 @@
+//! Requests as terminal text. The agent's lines stand behind a bar, so that they cannot pass for ours.
+
+use crate::api::{Choice, Decision, Request, State, Status, excerpt};
+use crate::visible;
+
+const SHORT_LINES: usize = 40;
+const SHORT_CHARS: usize = 4000;
+/// Parts only explain the input, which is shown apart from them.
+const PART_CHARS: usize = 200;
+
+pub(super) fn request(status: &Status, request: &Request, now: i64, full: bool) -> String {
+    let mut lines = vec![
+        format!("  tool    {}", visible(&request.tool)),
+        format!("  run     {}", visible(&request.run_id)),
+        format!("  folder  {}", visible(&request.cwd)),
+    ];
+    match request.arguments() {
+        Some(arguments) => {
+            for (name, value) in arguments {
+                let text = serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned());
+                lines.extend(quote(&format!("input.{name}"), &text));
+            }
+        }
+        None => lines.extend(quote("input", request.input.get())),
+    }
+    let asked = request.parts.iter().filter(|part| part.decision != Decision::Allow);
+    let why: Vec<String> = asked
+        .map(|part| {
+            let effects: String = part.effects.iter().map(|effect| format!("; {effect}")).collect();
+            format!("  at issue  {}: {}", excerpt(&part.text, PART_CHARS), part.why) + &effects
+        })
+        .chain(request.reason.iter().map(|reason| format!("  reason  {reason}")))
+        .map(|line| visible(&line))
+        .collect();
+
+    let left = duration(status.expires_at - now);
+    let mut text = format!("{}  from {}, {left} left\n", visible(&status.id), visible(&status.agent));
+    for section in [lines, why].iter().filter(|section| !section.is_empty()) {
+        text += &if full { section.join("\n") } else { shorten(section) };
+        text.push('\n');
+    }
+    text
+}
+
+fn quote(name: &str, text: &str) -> Vec<String> {
+    let lines = text.split('\n').map(|line| format!("  │ {}", visible(line)));
+    std::iter::once(format!("  {}", visible(name))).chain(lines).collect()
+}
+
+fn shorten(lines: &[String]) -> String {
+    let whole = lines.join("\n");
+    let start = excerpt(&lines[..lines.len().min(SHORT_LINES)].join("\n"), SHORT_CHARS);
+    if start == whole {
+        return whole;
+    }
+    format!(
+        "{start}\n  NOT SHOWN IN FULL ({} lines, {} bytes). Read it first: gatepost approvals list --full",
+        lines.len(),
+        whole.len(),
+    )
+}
+
+pub(super) fn outcome(status: &Status) -> String {
+    let ending = match &status.state {
+        State::Pending => "still waiting".to_owned(),
+        State::Expired => "expired".to_owned(),
+        State::Cancelled => "cancelled".to_owned(),
+        State::Answered(answer) => match answer.choice {
+            Choice::AllowOnce => format!("allowed once by {}", answer.actor),
+            Choice::AllowForRun => format!("allowed for this run by {}", answer.actor),
+            Choice::Deny => format!("denied by {}", answer.actor),
+        },
+    };
+    visible(&format!("{}  {ending}  {}", status.id, status.preview))
+}
+
+pub(super) fn duration(milliseconds: i64) -> String {
+    match milliseconds.max(0) / 1000 {
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} min", seconds / 60),
+        seconds @ ..172_800 => format!("{} h", seconds / 3600),
+        seconds => format!("{} days", seconds / 86_400),
+    }
+}
