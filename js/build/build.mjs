@@ -10,7 +10,18 @@ import { replaceFile, root } from "./files.mjs";
 const ENTRIES = { index: "js/src/index.ts", pi: "js/src/pi/index.ts" };
 const dist = join(root, "dist");
 
-/** Each entry is one file with no imports but Node's and pi's, which keeps loading quick. */
+/** An `import` of `node:fs` makes Node load its streams and promises too, which takes longer than all the rest. */
+const leanBuiltins = {
+  name: "lean-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "builtin" }));
+    onLoad({ filter: /^/, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
+/** Each entry is one file with no imports but pi's, which keeps loading quick. */
 async function bundle(name) {
   const { outputFiles } = await build({
     absWorkingDir: root,
@@ -20,6 +31,11 @@ async function bundle(name) {
     platform: "node",
     format: "esm",
     target: "node20",
+    // V8 scans jco's glue three times on the way to a first verdict. Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 160,
+    plugins: [leanBuiltins],
     write: false,
   });
   replaceFile(join(dist, `${name}.js`), outputFiles[0].contents);

@@ -7,6 +7,10 @@ import { messageOf, PolicyError } from "./errors.ts";
 export type Host = ImportObject["gatepost:gate/host@1.0.0"];
 export type Exports = ReturnType<typeof instantiate>["gate"];
 
+// The glue tries `WebAssembly.promising` on each export, though a synchronous component never uses the
+// result. Where it is missing, V8 parses the glue again to word each error: 4 ms a time.
+const engine: typeof WebAssembly = Object.create(WebAssembly, { promising: { value: () => undefined } });
+
 const compiled = new Map<string, WebAssembly.Module>();
 
 function coreModule(name: string): WebAssembly.Module {
@@ -93,7 +97,11 @@ export class Component {
   }
 
   #start(): Exports {
-    const { gate } = instantiate(coreModule, { "gatepost:gate/host@1.0.0": this.#host });
+    // jco's types name the import with its version, and its glue looks it up without.
+    const imports = { "gatepost:gate/host@1.0.0": this.#host, "gatepost:gate/host": this.#host };
+    const { gate } = instantiate(coreModule, imports, undefined, {
+      shim: { globals: { WebAssembly: engine } },
+    });
     const config = this.#config;
     if (config) attempt(() => gate.configure(config));
     if (this.#grants.length > 0) gate.setGrants(this.#grants);
