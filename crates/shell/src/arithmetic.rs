@@ -58,10 +58,10 @@ impl<'a> Parser<'a> {
         found
     }
 
-    /// Whether the range may hold a comment or a heredoc, in which only a parser knows to ignore brackets.
+    /// Whether the range may hold a construct in which only a parser knows to ignore brackets.
     pub fn hides_brackets(&self, start: usize, end: usize) -> bool {
         let text = self.slice(start, end);
-        text.contains("<<") || text.contains("\\\n") || has_comment(text)
+        ["<<", "\\\n", "$(", "${", "$[", "$'"].iter().any(|opener| text.contains(opener)) || has_comment(text)
     }
 
     /// After a first parenthesis: `(expression))`, unless the text is commands that start with a subshell.
@@ -137,11 +137,11 @@ impl<'a> Parser<'a> {
     /// Reads up to the closer, which counting has put at `counted_end`.
     fn expression(&mut self, brackets: [u8; 2], counted_end: Option<usize>) -> Word<'a> {
         let start = self.position;
-        let mut parts = Vec::with_capacity(1);
+        let (mut parts, heredocs) = (Vec::with_capacity(1), self.bodies.len());
         let [_, closer] = brackets;
         self.inner_text(&mut parts, Context::Live, &[closer], Some(brackets));
         let expression = Word { span: self.span_from(start), parts };
-        if self.peek() == closer && counted_end != Some(self.position) {
+        if self.peek() == closer && (counted_end != Some(self.position) || self.bodies.len() > heredocs) {
             self.doubt("bracket in arithmetic", start);
         }
         self.check_arithmetic(&expression);

@@ -28,10 +28,8 @@ fn last_joint_before_name(text: &str, joints: &[u8]) -> Option<usize> {
 }
 
 impl<'a> Parser<'a> {
+    /// Checks a word that has an unquoted opening brace.
     pub fn check_braces(&mut self, word: &Word<'a>) {
-        if !word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
-            return;
-        }
         let raw = self.slice(word.span.start, word.span.end);
         let touches_operator = matches!(self.joined_byte(self.position), b'<' | b'>');
         if touches_operator && raw.starts_with('{') && raw.contains('[') {

@@ -111,11 +111,12 @@ impl<'a> Parser<'a> {
         let start = self.joined(self.position);
         self.take_byte(word);
         let counted_end = self.matching(self.position, *b"()");
+        let heredocs = self.bodies.len();
         self.inner_text(&mut word.parts, Context::Operand, b")", Some(*b"()"));
         if self.peek() == 0 {
             return self.fail_at(ErrorKind::Unclosed("parenthesis"), start);
         }
-        if counted_end != Some(self.position) {
+        if counted_end != Some(self.position) || self.bodies.len() > heredocs {
             self.doubt("parenthesis in a pattern", start);
         }
         self.take_byte(word);

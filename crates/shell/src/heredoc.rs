@@ -79,6 +79,11 @@ impl<'a> Parser<'a> {
         let delimiter = heredoc.delimiter.as_str();
         let mut start = self.position;
         while start < self.text.len() {
+            // With no lines to join, only one that has the delimiter's first character needs a look.
+            if let Some(first) = delimiter.chars().next().filter(|_| heredoc.is_quoted) {
+                let skipped = self.slice(start, self.find(start, first));
+                start += skipped.rfind('\n').map_or(0, |newline| newline + 1);
+            }
             let (line, end) = self.heredoc_line(start, heredoc.is_quoted);
             let stripped = if heredoc.strips_tabs { line.trim_start_matches('\t') } else { &line };
             if stripped == delimiter || line == delimiter {
@@ -89,11 +94,11 @@ impl<'a> Parser<'a> {
                 && let Some(rest) = stripped.strip_prefix(delimiter)
                 && rest.contains(')')
             {
-                if !rest.starts_with(')')
-                    || rest.contains("<<")
-                    || matches!(line, Cow::Owned(_))
-                    || self.depth != heredoc.depth
-                {
+                // Bash pushes the rest of the line back, and may then misread the lines after it.
+                let is_last = self.slice(end, self.text.len()).trim_start_matches('\n').is_empty();
+                let is_plain =
+                    rest.starts_with(')') && !rest.contains("<<") && matches!(line, Cow::Borrowed(_));
+                if !(is_last && is_plain && self.depth == heredoc.depth) {
                     self.doubt("end of a heredoc", start);
                 }
                 return (start, if matches!(line, Cow::Owned(_)) { end } else { end - rest.len() });

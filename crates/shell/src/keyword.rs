@@ -78,20 +78,48 @@ impl Parser<'_> {
     }
 
     /// The reserved word at `start`, and where it ends.
+    #[inline(never)]
     pub fn keyword_at(&self, start: usize) -> Option<(Keyword, usize)> {
         let word = self.short_word(start)?;
         Some((Keyword::spelled(word.spelling())?, word.end))
     }
 
+    #[inline]
     pub fn keyword(&self) -> Option<Keyword> {
+        // Two bytes rule out nearly every program's name.
+        let start = [self.peek(), self.byte(self.position + 1)];
+        if start.iter().all(u8::is_ascii_lowercase)
+            && !matches!(
+                &start,
+                b"ca"
+                    | b"co"
+                    | b"do"
+                    | b"el"
+                    | b"es"
+                    | b"fi"
+                    | b"fo"
+                    | b"fu"
+                    | b"if"
+                    | b"in"
+                    | b"se"
+                    | b"th"
+                    | b"ti"
+                    | b"un"
+                    | b"wh"
+            )
+        {
+            return None;
+        }
         self.keyword_at(self.position).map(|(keyword, _)| keyword)
     }
 
+    #[inline(never)]
     pub fn at_word(&self, wanted: &str) -> bool {
         self.short_word(self.position).is_some_and(|word| word.spelling() == wanted.as_bytes())
     }
 
     /// Takes the next token if it is the unquoted word `wanted`.
+    #[inline(never)]
     pub fn eat_word(&mut self, wanted: &str) -> bool {
         self.skip_blanks();
         let found = self.short_word(self.position).filter(|word| word.spelling() == wanted.as_bytes());
@@ -99,6 +127,7 @@ impl Parser<'_> {
     }
 
     /// Takes a keyword, given in the backquotes that an error shows it in.
+    #[inline(never)]
     pub fn expect_word(&mut self, shown: &'static str) {
         if !self.eat_word(shown.trim_matches('`')) {
             self.fail(ErrorKind::Expected(shown));

@@ -82,6 +82,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The offset of the first `wanted` from `start`, or the end.
+    #[inline(never)]
     pub fn find(&self, start: usize, wanted: char) -> usize {
         let end = self.text.len();
         self.slice(start, end).find(wanted).map_or(end, |distance| start + distance)
@@ -139,6 +140,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Like [`Self::skip_blanks`], and past newlines and the heredoc bodies that follow them.
+    #[inline(never)]
     pub fn skip_lines(&mut self) -> u8 {
         while self.skip_blanks() == b'\n' {
             self.position += 1;
@@ -192,6 +194,7 @@ impl<'a> Parser<'a> {
 
     /// Records an error and reads on. The first one stands, unless a limit is passed later.
     #[cold]
+    #[inline(never)]
     pub fn report(&mut self, kind: ErrorKind, offset: usize) {
         let error = Error { kind, offset: self.text.floor_char_boundary(offset) };
         if self.error.is_none_or(|first| error.is_limit() && !first.is_limit()) {
@@ -201,6 +204,7 @@ impl<'a> Parser<'a> {
 
     /// Reports something that bash may read in another way than this parser does.
     #[cold]
+    #[inline(never)]
     pub fn doubt(&mut self, subject: &'static str, offset: usize) {
         self.report(ErrorKind::Ambiguous(subject), offset);
     }
@@ -211,6 +215,7 @@ impl<'a> Parser<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     pub fn fail_at(&mut self, kind: ErrorKind, offset: usize) {
         self.report(kind, offset);
         self.stopped = true;
@@ -218,6 +223,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the byte that closes the `subject` opened at `start`.
+    #[inline(never)]
     pub fn close(&mut self, closer: u8, subject: &'static str, start: usize) {
         if self.eat(closer) {
             return;

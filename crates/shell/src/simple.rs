@@ -4,6 +4,9 @@ use crate::class;
 use crate::parser::Parser;
 use crate::{Assignment, Command, CommandKind, Element, ErrorKind, Part, Span, Word};
 
+/// Most commands have no more words than this, and so allocate for them once.
+const USUAL_WORDS: usize = 6;
+
 /// Whether bash lets this command's arguments be arrays.
 fn declares(name: &Word<'_>) -> bool {
     matches!(name.parts.as_slice(), [Part::Bare("declare" | "typeset" | "local" | "export" | "readonly")])
@@ -49,6 +52,9 @@ impl<'a> Parser<'a> {
                 }
                 let Some(word) = self.finished(word) else { break };
                 span.end = word.span.end;
+                if words.is_empty() {
+                    words = Vec::with_capacity(USUAL_WORDS);
+                }
                 words.push(word);
             }
             self.skip_blanks();

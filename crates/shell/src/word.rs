@@ -45,7 +45,13 @@ impl<'a> Parser<'a> {
     fn mixed_word(&mut self) -> Word<'a> {
         let mut word = Word { span: self.span_from(self.position), parts: Vec::with_capacity(1) };
         self.extend_word(&mut word);
-        self.check_braces(&word);
+        if word
+            .parts
+            .iter()
+            .any(|part| matches!(part, Part::Bare(text) if text.bytes().any(|byte| byte == b'{')))
+        {
+            self.check_braces(&word);
+        }
         word
     }
 
@@ -62,6 +68,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The word that must come next.
+    #[inline(never)]
     pub fn operand(&mut self) -> Option<Word<'a>> {
         self.skip_blanks();
         self.refuse_descriptor();
@@ -106,6 +113,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Takes the text from the cursor to `end` as it stands.
+    #[inline(never)]
     pub fn take_text(&mut self, parts: &mut Parts<'a>, end: usize, context: Context) {
         let start = self.position;
         let text = self.slice(start, end);
@@ -124,6 +132,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(never)]
     pub fn push(&mut self, parts: &mut Parts<'a>, part: Part<'a>) {
         parts.push(part);
         self.count_node();

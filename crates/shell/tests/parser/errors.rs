@@ -100,6 +100,10 @@ fn what_bash_reads_in_two_ways_is_ambiguous() {
         ("a body's continuation is in a comment", "a <<E\n$(b #\\\n'\nc\n#'\n)\nE"),
         ("a body is pushed back", "((a <<E\nb\nE\n) )"),
         ("a counted parenthesis is in a pattern", "a $(( $(case x in x) b;; esac) ))"),
+        ("a pattern hides that it is arithmetic", "(( $(case x in x) a;; esac) + '$(b)' ))"),
+        ("a heredoc lies in a subscript", "x[$(a <<E\nb\nE\n)]=1"),
+        ("a pushed-back line is not the last", "a $(b <<E\nE); for x\nin y; do c; done"),
+        ("an array's backslash escapes nothing", r"$(x=(a\(b\)))"),
         ("the last backslash may vanish", "a 'b\nc' d\\"),
     ] {
         let kind = parse(text).error.map(|error| error.kind);

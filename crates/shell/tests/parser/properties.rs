@@ -38,8 +38,7 @@ fn programs_run(script: &str, folder: &Path) -> Vec<Vec<String>> {
     let log = folder.join(".log");
     std::fs::write(&log, "").unwrap();
     // A record is kept on one line, so that it is one write.
-    let recorder =
-        r#"() { local IFS=$'\2' line; line="$*"; printf '%s\n' "${line//$'\n'/$'\3'}" >>"$LOG"; }"#;
+    let recorder = r#"() { printf -v line '%s:END:' "$@"; echo "${line//$'\n'/:NEWLINE:}" >>"$LOG"; }"#;
     let mut bash = Command::new("bash");
     bash.args(["-c", "--", script]).current_dir(folder).stdin(Stdio::null());
     bash.env("BASH_ENV", folder.join(".start"))
@@ -52,7 +51,8 @@ fn programs_run(script: &str, folder: &Path) -> Vec<Vec<String>> {
     // Reading the output to its end also waits for whatever the script left in the background.
     bash.output().unwrap();
     let records = String::from_utf8_lossy(&std::fs::read(log).unwrap()).into_owned();
-    let arguments = |line: &str| line.split('\x02').map(|word| word.replace('\x03', "\n")).collect();
+    let arguments =
+        |line: &str| line.split_terminator(":END:").map(|word| word.replace(":NEWLINE:", "\n")).collect();
     records.split_terminator('\n').map(arguments).collect()
 }
 
