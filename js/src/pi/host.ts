@@ -1,0 +1,108 @@
+// Where pi and Oh My Pi keep their files, and how to tell their user something.
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Surroundings } from "../types.ts";
+import { lockPath } from "./save-file.ts";
+import { visibleLines } from "./text.ts";
+
+/** Oh My Pi hands each extension its own module. */
+type OhMyPiApi = ExtensionAPI & { pi: { getAgentDir(): string } };
+
+export interface Places {
+  agent: "pi" | "oh-my-pi";
+  agentFolder: string;
+  root: string;
+  policy: string;
+  /** Whether the user named the policy file, so that its absence is a mistake. */
+  policyNamed: boolean;
+  projectPolicy: string;
+  modeFile: string;
+  stateFolder: string;
+  log: string;
+}
+
+export function isOhMyPi(pi: ExtensionAPI): pi is OhMyPiApi {
+  return typeof (pi as Partial<OhMyPiApi>).pi?.getAgentDir === "function";
+}
+
+export function expandHome(path: string): string {
+  return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path;
+}
+
+export function textFlag(pi: ExtensionAPI, name: string): string | undefined {
+  const value = pi.getFlag(name);
+  return typeof value === "string" ? value : undefined;
+}
+
+export function findPlaces(pi: ExtensionAPI, root: string): Places {
+  // pi applies `--agent-dir` by setting this variable.
+  const { PI_CODING_AGENT_DIR, GATEPOST_POLICY, GATEPOST_LOG } = process.env;
+  const agentFolder = isOhMyPi(pi)
+    ? pi.pi.getAgentDir()
+    : resolve(expandHome(PI_CODING_AGENT_DIR || "~/.pi/agent"));
+  const named = textFlag(pi, "policy") || GATEPOST_POLICY;
+  const policy = named ? resolve(expandHome(named)) : join(agentFolder, "perm-rules.json");
+  const stateFolder = join(agentFolder, "gatepost");
+  return {
+    agent: isOhMyPi(pi) ? "oh-my-pi" : "pi",
+    agentFolder,
+    root,
+    policy,
+    policyNamed: Boolean(named),
+    projectPolicy: join(root, ".pi", "perm-rules.json"),
+    modeFile: join(dirname(policy), "perm-mode"),
+    stateFolder,
+    log: GATEPOST_LOG ? resolve(GATEPOST_LOG) : join(stateFolder, "decisions.jsonl"),
+  };
+}
+
+/** The folder of the running pi: its npm package, or the folder of its compiled binary. */
+function packageFolder(): string {
+  const { PI_PACKAGE_DIR } = process.env;
+  if (PI_PACKAGE_DIR) return expandHome(PI_PACKAGE_DIR);
+  const script = process.argv[1];
+  let folder = script && existsSync(script) ? realpathSync(script) : "";
+  for (; folder !== dirname(folder); folder = dirname(folder)) {
+    if (basename(folder) === "pi-coding-agent") return folder;
+  }
+  return dirname(process.execPath);
+}
+
+function skillFolders(pi: ExtensionAPI, agentFolder: string): string[] {
+  const loaded = pi
+    .getCommands()
+    .flatMap(({ source, sourceInfo }) => (source === "skill" && sourceInfo?.path ? [sourceInfo.path] : []))
+    .map((path) => (basename(path) === "SKILL.md" ? dirname(path) : path));
+  return [join(agentFolder, "skills"), join(homedir(), ".agents", "skills"), ...loaded];
+}
+
+/** The files that decide whether the host loads the gate at all. */
+function loaderSettings({ agent, agentFolder, root }: Places): string[] {
+  const manifest = join(import.meta.dirname, "..", "package.json");
+  const folders = [agentFolder, join(root, agent === "pi" ? ".pi" : ".omp")];
+  const names = agent === "pi" ? ["settings.json"] : ["settings.json", "config.yml", "config.yaml"];
+  const plugins = agent === "pi" ? [] : [join(agentFolder, "..", "plugins")];
+  return [manifest, ...plugins, ...folders.flatMap((folder) => names.map((name) => join(folder, name)))];
+}
+
+export function surroundings(pi: ExtensionAPI, places: Places): Surroundings {
+  const { agent, root, policy, projectPolicy, modeFile, stateFolder, log } = places;
+  const installed = packageFolder();
+  const docs = ["README.md", "docs", "examples"].map((name) => join(installed, name));
+  return {
+    agent,
+    cwd: root,
+    log,
+    readable: [...skillFolders(pi, places.agentFolder), ...docs],
+    gateFiles: [policy, lockPath(policy), projectPolicy, modeFile, stateFolder, ...loaderSettings(places)],
+  };
+}
+
+/** Without a UI, pi drops notices, so they go to standard error. */
+export function tell(ctx: ExtensionContext, text: string, kind: "info" | "warning" | "error" = "info"): void {
+  const safe = visibleLines(text).join("\n");
+  if (ctx.hasUI) ctx.ui.notify(safe, kind);
+  else console.error(safe);
+}

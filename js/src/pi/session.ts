@@ -1,0 +1,233 @@
+// One pi session's gate, with its policy files, channels and secrets.
+import { resolve } from "node:path";
+import type {
+  ExtensionAPI,
+  ExtensionContext,
+  ToolCallEvent,
+  ToolCallEventResult,
+  ToolResultEvent,
+  ToolResultEventResult,
+} from "@earendil-works/pi-coding-agent";
+import type { Change } from "../../generated/interfaces/exports/gatepost-gate-gate.js";
+import { messageOf } from "../errors.ts";
+import { deepFreeze } from "../freeze.ts";
+import { Gate } from "../gate.ts";
+import { appendRecord } from "../log.ts";
+import type { Channel, DecisionRecord, Level, ToolCall } from "../types.ts";
+import { readDocument } from "./document.ts";
+import { showLevel, writeModeFile } from "./footer.ts";
+import { expandHome, findPlaces, type Places, surroundings, tell, textFlag } from "./host.ts";
+import { LevelChoice } from "./levels.ts";
+import { LocalChannel, type OpenCall } from "./local-channel.ts";
+import { maskResult } from "./mask-result.ts";
+import { resultOf, unjudged } from "./outcome.ts";
+import { PolicyFiles } from "./policy-files.ts";
+import { namedRelay, remoteChannel } from "./remote-channel.ts";
+import { SecretFiles } from "./secret-files.ts";
+
+/** Oh My Pi blocks a call after 30 s unless a dialog is open. This leaves time to withdraw and record. */
+const OH_MY_PI_WAIT_MS = 25_000;
+const MASKING_INCOMPLETE =
+  "The workspace is too large to search in full for secret files, so masking may miss some.";
+
+export class Session {
+  readonly places: Places;
+  readonly gate: Gate;
+  readonly policy: PolicyFiles;
+  readonly levels: LevelChoice;
+  /** The last call to be decided. */
+  last: { call: ToolCall; record: DecisionRecord } | undefined;
+  readonly #runId: string;
+  readonly #calls = new Map<string, OpenCall & { abandon: AbortController }>();
+  readonly #secrets: SecretFiles;
+  readonly #local: Channel | undefined;
+  #started: Promise<void> | undefined;
+  #searchedRevision: number | undefined;
+  #failure: string | undefined;
+  #applied: string | undefined;
+  #shown: Level | "blocked" | undefined;
+  #warned: readonly string[] = [];
+
+  constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
+    this.places = findPlaces(pi, ctx.cwd);
+    this.#runId = ctx.sessionManager.getSessionId();
+    this.gate = new Gate({ ...surroundings(pi, this.places), runId: this.#runId });
+    this.policy = new PolicyFiles(this.gate, this.places);
+    this.#secrets = new SecretFiles(this.gate);
+    this.#local = ctx.hasUI
+      ? new LocalChannel(this.gate, this.#calls, (val, asker) => this.#save({ tag: "add", val }, asker))
+      : undefined;
+    this.levels = new LevelChoice(textFlag(pi, "perm-mode"), ctx.hasUI);
+    // The agent's commands inherit this environment: the same policy, and no power to approve.
+    if (this.places.policyNamed) process.env.GATEPOST_POLICY = this.places.policy;
+    if (process.env.GATEPOST_LOG) process.env.GATEPOST_LOG = this.places.log;
+    delete process.env.GATEPOST_APPROVER_TOKEN;
+  }
+
+  /** Why every call is blocked, if it is. */
+  get blocked(): string | undefined {
+    const { blocked } = this.policy;
+    return this.#failure ?? (blocked && `the gate has no usable policy (${blocked})`);
+  }
+
+  get level(): Level | undefined {
+    return this.blocked ? undefined : this.gate.status?.level;
+  }
+
+  /** Takes in changes to the policy files, and shows the level and any new warning. */
+  async refresh(ctx: ExtensionContext): Promise<void> {
+    this.#started ??= this.#bootstrap(ctx);
+    await this.#started;
+    try {
+      this.#applySettings();
+      await this.policy.refresh();
+      this.#applySettings();
+      this.#failure = undefined;
+    } catch (error) {
+      this.#failure = messageOf(error);
+    }
+    this.#showLevel(ctx);
+    this.#warn(ctx);
+  }
+
+  async judge(event: ToolCallEvent, ctx: ExtensionContext): Promise<ToolCallEventResult | undefined> {
+    const { toolName, toolCallId, input } = event;
+    deepFreeze(input);
+    if (this.#calls.has(toolCallId)) throw new Error("another call with the same id is still pending");
+    const call = { toolName, toolCallId, input, cwd: ctx.cwd };
+    const abandon = new AbortController();
+    this.#calls.set(toolCallId, { call, ctx, abandon });
+    try {
+      const signal = AbortSignal.any(ctx.signal ? [ctx.signal, abandon.signal] : [abandon.signal]);
+      await this.refresh(ctx);
+      const record = await this.#settle(call, signal);
+      this.last = { call, record };
+      const result = resultOf(record);
+      if (record.ending === "nobody-to-ask") tell(ctx, result?.reason ?? "", "warning");
+      return result;
+    } finally {
+      this.#calls.delete(toolCallId);
+    }
+  }
+
+  /** Throws if the result could not be masked. */
+  mask(event: ToolResultEvent, ctx: ExtensionContext): ToolResultEventResult | undefined {
+    // The tool may have just made or changed a secret file.
+    this.#refreshSecrets();
+    this.#warn(ctx);
+    return maskResult(event, (text) => this.gate.mask(text));
+  }
+
+  /** Saves any level but `off`. */
+  async setLevel(level: Level, ctx: ExtensionContext): Promise<void> {
+    if (level !== "off") await this.#save({ tag: "set-level", val: level }, ctx);
+    this.levels.choose(level);
+    await this.refresh(ctx);
+  }
+
+  abandon(toolCallId: string): void {
+    this.#calls.get(toolCallId)?.abandon.abort();
+  }
+
+  abandonAll(): void {
+    for (const id of this.#calls.keys()) this.abandon(id);
+  }
+
+  end(): void {
+    this.abandonAll();
+    this.levels.end();
+  }
+
+  async #bootstrap(ctx: ExtensionContext): Promise<void> {
+    if (this.places.policyNamed || this.gate.problem) return;
+    try {
+      await this.policy.bootstrap();
+    } catch (error) {
+      tell(
+        ctx,
+        `Gatepost could not create ${this.places.policy} (${messageOf(error)}). The defaults apply.`,
+        "warning",
+      );
+    }
+  }
+
+  async #settle(call: ToolCall, signal: AbortSignal): Promise<DecisionRecord> {
+    let cause = this.blocked;
+    try {
+      // Before the call, so that its request and its record are masked too.
+      if (!cause) this.#refreshSecrets();
+    } catch (error) {
+      cause = messageOf(error);
+    }
+    if (!cause) return this.gate.settle(call, { signal });
+    const { log, agent, root } = this.places;
+    const record = unjudged(call, this.#runId, root, cause);
+    appendRecord(log, record, { agent, root });
+    return record;
+  }
+
+  async #save(change: Change, ctx: ExtensionContext): Promise<void> {
+    try {
+      const cause = await this.policy.save(change);
+      if (cause)
+        tell(ctx, `Gatepost could not save to ${cause}\nThe change holds for this session.`, "warning");
+    } catch (error) {
+      tell(ctx, `Gatepost could not make the change: ${messageOf(error)}`, "error");
+    }
+    await this.refresh(ctx);
+  }
+
+  /** Runs before a new policy, which must not set the level over a flag, and after it, for its relay. */
+  #applySettings(): void {
+    const relay = namedRelay(this.gate.status);
+    const { settings } = this.levels;
+    const wanted = JSON.stringify([settings, relay]);
+    if (wanted === this.#applied) return;
+    const remote = relay && remoteChannel(relay, this.#calls);
+    const limited = this.places.agent === "oh-my-pi" && !this.#local;
+    this.gate.reconfigure({
+      ...settings,
+      channel: [this.#local, remote].filter((channel) => channel !== undefined),
+      maxWaitMs: limited ? OH_MY_PI_WAIT_MS : undefined,
+    });
+    this.#applied = wanted;
+  }
+
+  #refreshSecrets(): void {
+    const { revision, text } = this.policy;
+    if (this.#searchedRevision !== revision) {
+      const { root } = this.places;
+      const more = (readDocument(text).roots ?? []).map((path) => resolve(root, expandHome(path)));
+      this.#secrets.restart([root, ...more]);
+      this.#searchedRevision = revision;
+    }
+    this.#secrets.refresh();
+  }
+
+  #showLevel(ctx: ExtensionContext): void {
+    const { level } = this;
+    this.levels.publish(level ?? "low");
+    if (this.#shown === (level ?? "blocked")) return;
+    this.#shown = level ?? "blocked";
+    showLevel(ctx, level);
+    // The file describes the pi that a person is watching, not the agents it started.
+    if (level && this.levels.leads && (ctx.hasUI || !this.levels.ceiling))
+      writeModeFile(this.places.modeFile, level);
+  }
+
+  /** Says each thing once for as long as it stays true. */
+  #warn(ctx: ExtensionContext): void {
+    const { blocked } = this;
+    const warnings = [
+      ...(blocked ? [`Every call is blocked because ${blocked}`] : (this.gate.status?.warnings ?? [])),
+      ...this.policy.faults.map(
+        (fault) => `${fault}\nThe last good policy applies, and the file is left as it is.`,
+      ),
+      ...this.levels.warnings,
+      ...(this.#secrets.incomplete ? [MASKING_INCOMPLETE] : []),
+    ];
+    for (const warning of warnings)
+      if (!this.#warned.includes(warning)) tell(ctx, `Gatepost: ${warning}`, "warning");
+    this.#warned = warnings;
+  }
+}
