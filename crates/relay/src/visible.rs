@@ -19,6 +19,22 @@ pub fn visible(text: &str) -> String {
     shown
 }
 
+/// The same JSON value, with each hidden character written as an escape.
+pub(crate) fn visible_json(json: &str) -> String {
+    let mut shown = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            // Unescaped, these can only stand between tokens.
+            '\n' | '\r' => {}
+            _ if is_hidden(character) => {
+                shown.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+            }
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
 fn is_hidden(character: char) -> bool {
     match character {
         ' '..='~' | '\t' => false,

@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::describe;
 use crate::api::{Choice, Request, Status};
 use crate::client::{Client, ClientError};
+use crate::visible::visible_json;
 
 const WATCH_WAIT: Duration = Duration::from_secs(25);
 const RETRY_AFTER: Duration = Duration::from_secs(1);
@@ -113,7 +114,7 @@ fn list_json(client: &Client) -> Result<()> {
     let entries: Vec<Entry> = statuses
         .map(|status| Ok(Entry { request: client.read(&status.id)?, status }))
         .collect::<Result<_>>()?;
-    Ok(writeln!(stdout(), "{}", serde_json::to_string(&entries)?)?)
+    Ok(writeln!(stdout(), "{}", visible_json(&serde_json::to_string(&entries)?))?)
 }
 
 fn watch(client: &Client, full: bool) -> Result<()> {

@@ -1,0 +1,28 @@
+//! The relay as a real process, on SQLite and on a real PostgreSQL.
+
+#![cfg(unix)]
+
+/// Runs each `fn(&Database)` once on each database.
+macro_rules! on_each_database {
+    ($($test:ident),+ $(,)?) => {
+        mod sqlite {
+            $(#[test] fn $test() { super::$test(&crate::database::Database::sqlite()) })+
+        }
+        mod postgres {
+            $(#[test] fn $test() { super::$test(&crate::database::Database::postgres()) })+
+        }
+    };
+}
+
+mod database;
+mod harness;
+mod mock;
+
+mod client;
+mod limits;
+mod openapi;
+mod recovery;
+mod requests;
+mod terminal;
+mod tokens;
+mod webhook;

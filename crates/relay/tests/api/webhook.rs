@@ -1,0 +1,71 @@
+//! Announcements.
+
+use std::net::TcpListener;
+
+use serde_json::{Value, json};
+
+use crate::database::Database;
+use crate::harness::{Relay, admin, fails, request, request_with};
+use crate::mock::{Mock, Received};
+
+const LINK: &str = "https://relay.example/#request=a";
+
+on_each_database!(a_new_request_is_announced_once_and_a_failure_is_retried);
+
+fn announce(format: &str) -> Received {
+    let (database, mock) = (Database::sqlite(), Mock::start(&[("200 OK", "")]));
+    let flags = ["--webhook", &mock.url, "--webhook-format", format, "--public-url", "https://relay.example"];
+    let (_relay, agent, _) = Relay::with_users(&database, &flags);
+    agent.submit(&request_with("a", "input", json!({ "command": "<!channel> &\r\nActions: x" })));
+    let received = mock.next();
+    assert!(!format!("{received:?}").contains("gatepost_"));
+    received
+}
+
+fn a_new_request_is_announced_once_and_a_failure_is_retried(database: &Database) {
+    let mock = Mock::start(&[("500 Failed", ""), ("200 OK", "")]);
+    let (relay, agent, _) = Relay::with_users(database, &["--webhook", &mock.url]);
+    let expires_at = &agent.submit(&request("a")).body["expiresAt"];
+    agent.submit(&request("a"));
+    agent.ask("b");
+    let [failed, retried, next] = [(); 3].map(|()| serde_json::from_str::<Value>(&mock.next().body).unwrap());
+    let url = format!("{}/#request=a", relay.url);
+    let expected = json!({ "version": 1, "id": "a", "agent": "ci", "preview": "bash: git push", "expiresAt": expires_at, "url": url });
+    assert_eq!((&failed, &retried, &next["id"]), (&expected, &expected, &json!("b")));
+}
+
+#[test]
+fn ntfy_gets_the_agents_text_only_in_the_body() {
+    let Received { headers, body } = announce("ntfy");
+    assert_eq!(body, "ci asks to use bash: <!channel> &⟨CR⟩⟨LF⟩Actions: x");
+    assert_eq!([&headers["title"], &headers["click"]], ["Gatepost: approval needed", LINK]);
+}
+
+#[test]
+fn slack_gets_the_agents_text_only_as_plain_text() {
+    let text = "ci asks to use bash: &lt;!channel&gt; &amp;⟨CR⟩⟨LF⟩Actions: x";
+    assert_eq!(
+        serde_json::from_str::<Value>(&announce("slack").body).unwrap(),
+        json!({ "text": "Gatepost: approval needed", "blocks": [
+            { "type": "section", "text": { "type": "plain_text", "text": text, "emoji": false } },
+            { "type": "section", "text": { "type": "mrkdwn", "text": format!("<{LINK}|Open the inbox>") } },
+        ] }),
+    );
+}
+
+#[test]
+fn a_webhook_that_hangs_loses_no_request() {
+    let (database, silent) = (Database::sqlite(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("http://{}", silent.local_addr().unwrap());
+    let (_relay, agent, approver) = Relay::with_users(&database, &["--webhook", &url]);
+    agent.ask("a");
+    agent.ask("b");
+    assert_eq!(approver.get("requests").ids(), ["a", "b"]);
+}
+
+#[test]
+fn a_wrong_webhook_url_is_refused_without_being_printed() {
+    let database = Database::sqlite();
+    let mut serve = admin(&database, &["serve", "--listen", "127.0.0.1:0", "--webhook", "hooks/secret"]);
+    assert!(!fails(&mut serve, "the webhook's URL is wrong").contains("secret"));
+}
