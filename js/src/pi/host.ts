@@ -8,7 +8,9 @@ import { lockPath } from "./save-file.ts";
 import { visibleLines } from "./text.ts";
 
 /** Oh My Pi hands each extension its own module. */
-type OhMyPiApi = ExtensionAPI & { pi: { getAgentDir(): string } };
+interface OhMyPiApi extends ExtensionAPI {
+  pi: { getAgentDir(): string; settings?: { getShellConfig?(): { env: NodeJS.ProcessEnv } } };
+}
 
 export interface Places {
   agent: "pi" | "oh-my-pi";

@@ -80,10 +80,9 @@ export class LevelChoice {
     if (!this.#off) this.#process.chosen = true;
   }
 
-  /** Makes the level in force the ceiling of every agent started from now on. */
+  /** Makes the level in force the ceiling of this session's sub-agents. */
   publish(level: Level): void {
     this.#own.level = level;
-    if (this.leads) process.env.GATEPOST_LEVEL = level;
   }
 
   end(): void {

@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Gate } from "../gate.ts";
+import { pause } from "../timers.ts";
 import type { Addition, Answer, AskContext, Channel, Question, ToolCall } from "../types.ts";
 import { choicesFor, type Prompt } from "./choices.ts";
 import { askPlainly } from "./plain-dialog.ts";
@@ -10,6 +11,8 @@ import { askInTerminal } from "./terminal-dialog.ts";
 import { brief } from "./text.ts";
 
 const ACTOR = "terminal";
+/** In Oh My Pi an abort looks like a dismissal, until the end of the call is announced a moment later. */
+const ABORT_NOTICE_MS = 500;
 
 /** A call being settled. Its dialog must use its own context: Oh My Pi stops only that handler's clock. */
 export interface OpenCall {
@@ -58,6 +61,7 @@ export class LocalChannel implements Channel {
       waiting: () => this.#waiting,
     };
     const choice = await (ctx.mode === "tui" ? askInTerminal : askPlainly)(ctx.ui, prompt, signal);
+    if (!choice && !ctx.signal) await pause(ABORT_NOTICE_MS, signal);
     signal.throwIfAborted();
     open.chosen = true;
     // After a no, a time-out while the note is typed must not allow the call.

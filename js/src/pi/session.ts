@@ -15,6 +15,7 @@ import { Gate } from "../gate.ts";
 import { appendRecord } from "../log.ts";
 import type { Channel, DecisionRecord, Level, ToolCall } from "../types.ts";
 import { readDocument } from "./document.ts";
+import { passOn, refuseProjectSettings } from "./environment.ts";
 import { showLevel, writeModeFile } from "./footer.ts";
 import { expandHome, findPlaces, type Places, surroundings, tell, textFlag } from "./host.ts";
 import { LevelChoice } from "./levels.ts";
@@ -37,6 +38,7 @@ export class Session {
   readonly levels: LevelChoice;
   /** The last call to be decided. */
   last: { call: ToolCall; record: DecisionRecord } | undefined;
+  readonly #pi: ExtensionAPI;
   readonly #runId: string;
   readonly #calls = new Map<string, OpenCall & { abandon: AbortController }>();
   readonly #secrets: SecretFiles;
@@ -49,6 +51,8 @@ export class Session {
   #warned: readonly string[] = [];
 
   constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
+    refuseProjectSettings(ctx.cwd);
+    this.#pi = pi;
     this.places = findPlaces(pi, ctx.cwd);
     this.#runId = ctx.sessionManager.getSessionId();
     this.gate = new Gate({ ...surroundings(pi, this.places), runId: this.#runId });
@@ -58,10 +62,6 @@ export class Session {
       ? new LocalChannel(this.gate, this.#calls, (val, asker) => this.#save({ tag: "add", val }, asker))
       : undefined;
     this.levels = new LevelChoice(textFlag(pi, "perm-mode"), ctx.hasUI);
-    // The agent's commands inherit this environment: the same policy, and no power to approve.
-    if (this.places.policyNamed) process.env.GATEPOST_POLICY = this.places.policy;
-    if (process.env.GATEPOST_LOG) process.env.GATEPOST_LOG = this.places.log;
-    delete process.env.GATEPOST_APPROVER_TOKEN;
   }
 
   /** Why every call is blocked, if it is. */
@@ -86,6 +86,7 @@ export class Session {
     } catch (error) {
       this.#failure = messageOf(error);
     }
+    this.#passOn();
     this.#showLevel(ctx);
     this.#warn(ctx);
   }
@@ -204,9 +205,22 @@ export class Session {
     this.#secrets.refresh();
   }
 
+  /** An agent that this one starts gets the same policy and log, this level at most, and no power to approve. */
+  #passOn(): void {
+    const { policy, policyNamed, log } = this.places;
+    const level = this.level ?? "low";
+    this.levels.publish(level);
+    if (!this.levels.leads) return;
+    passOn(this.#pi, {
+      GATEPOST_LEVEL: level,
+      GATEPOST_POLICY: policyNamed ? policy : undefined,
+      GATEPOST_LOG: process.env.GATEPOST_LOG && log,
+      GATEPOST_APPROVER_TOKEN: undefined,
+    });
+  }
+
   #showLevel(ctx: ExtensionContext): void {
     const { level } = this;
-    this.levels.publish(level ?? "low");
     if (this.#shown === (level ?? "blocked")) return;
     this.#shown = level ?? "blocked";
     showLevel(ctx, level);

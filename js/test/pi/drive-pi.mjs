@@ -7,7 +7,7 @@ const DIALOGS = ["select", "confirm", "input", "editor"];
 
 function start(sandbox, mode, options) {
   const { argv, cwd, env } = sandbox.launch(mode, options);
-  const child = spawn(process.execPath, argv, { cwd, env });
+  const child = spawn(sandbox.host.runtime, argv, { cwd, env });
   const run = { child, output: "", closed: once(child, "close") };
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (chunk) => {
@@ -96,7 +96,7 @@ export async function startRpc(sandbox, options) {
       const [from, todo] = [messages.length, [...answers]];
       const ids = sandbox.model.script(calls);
       write({ type: "prompt", message: "go" });
-      const ended = () => messages.slice(from).some(({ type }) => type === "agent_settled");
+      const ended = () => messages.slice(from).some(({ type }) => type === sandbox.host.lastEvent);
       for (;;) {
         await wait(() => unanswered(from) ?? ended());
         const dialog = unanswered(from);
@@ -130,7 +130,7 @@ export function startTerminal(sandbox, calls, { columns = 80, rows = 24, ...opti
     });
   const size = ["-x", String(columns), "-y", String(rows)];
   const pid = Number(
-    tmux("new-session", "-d", ...size, "-P", "-F", "#{pane_pid}", process.execPath, ...argv),
+    tmux("new-session", "-d", ...size, "-P", "-F", "#{pane_pid}", sandbox.host.runtime, ...argv),
   );
   sandbox.onClose(() => {
     try {

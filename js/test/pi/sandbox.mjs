@@ -7,8 +7,10 @@ import { startModel } from "./model.mjs";
 
 export const ROOT = resolve(import.meta.dirname, "../../..");
 export const EXTENSION = join(ROOT, "dist/pi.js");
-export const PI_CLI =
+const PI_CLI =
   process.env.PI_CLI ?? join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
+/** The program to drive, and the RPC event with which it ends a run. */
+export const PI = { runtime: process.execPath, cli: PI_CLI, lastEvent: "agent_settled" };
 export const POLICY = ".pi/agent/perm-rules.json";
 /** Only a hang should reach this, however loaded the machine. */
 export const PATIENCE_MS = 180_000;
@@ -25,7 +27,7 @@ export async function until(probe, describe = () => probe.toString()) {
 }
 
 /** `files` maps paths under the home folder to text, bytes, or an object to save as JSON. */
-export async function createSandbox(files = {}) {
+export async function createSandbox(files = {}, host = PI) {
   const home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "gatepost-pi-")));
   const model = await startModel();
   const stops = [];
@@ -44,10 +46,10 @@ export async function createSandbox(files = {}) {
   const events = () => lines("events.jsonl");
 
   return {
-    ...{ home, model, path, read, exists, write, events },
+    ...{ home, host, model, path, read, exists, write, events },
     records: (log = ".pi/agent/gatepost/decisions.jsonl") => lines(log),
 
-    /** Node's arguments and options for a pi in this sandbox. `extension: null` loads none. */
+    /** The runtime's arguments and options for a pi in this sandbox. `extension: null` loads none. */
     launch(mode, { extension = EXTENSION, args = [], cwd = path("work"), env = {} } = {}) {
       const extensions = [
         join(import.meta.dirname, "observer.mjs"),
@@ -55,7 +57,7 @@ export async function createSandbox(files = {}) {
       ];
       return {
         argv: [
-          PI_CLI,
+          host.cli,
           "--model",
           "mock/script",
           ...extensions.flatMap((file) => ["-e", file]),
@@ -101,8 +103,8 @@ export async function createSandbox(files = {}) {
 }
 
 /** A sandbox that is removed when the test `t` ends. */
-export async function sandboxFor(t, files) {
-  const sandbox = await createSandbox(files);
+export async function sandboxFor(t, files, host) {
+  const sandbox = await createSandbox(files, host);
   t.after(() => sandbox.close());
   return sandbox;
 }
