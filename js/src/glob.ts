@@ -15,6 +15,12 @@ export function isGlob(text: string): boolean {
 /** A bracket expression, `*`, `?` or one literal character. */
 const TOKEN = /\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|[\s\S]/gu;
 
+function tokenise(part: string): string[] {
+  // Past the last `]` no bracket closes, and searching for one from each `[` would take quadratic time.
+  const end = part.lastIndexOf("]") + 1;
+  return [...(part.slice(0, end).match(TOKEN) ?? []), ...part.slice(end)];
+}
+
 function matchesOne(token: string, char: string): boolean {
   if (token === "?" || token === char) return true;
   if (token.length < 3) return false;
@@ -76,7 +82,7 @@ export function expand(pattern: string, budget: Budget): string[] {
       found = found.map((folder) => `${folder}/${part}`);
       continue;
     }
-    const tokens = part.match(TOKEN) ?? [];
+    const tokens = tokenise(part);
     found = found.flatMap((folder) =>
       list(folder, budget)
         .filter(({ name }) => matchesName(tokens, name))

@@ -1,0 +1,98 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { createGate } from "../../dist/index.js";
+import { bash, folder } from "./support.mjs";
+
+const TREE = {
+  "home/.ssh/id_ed25519": "key",
+  "home/.bashrc": "",
+  "home/project/.env": "A=1",
+  "home/project/src/main.c": "",
+  "home/project/docs/notes.txt": { link: "../.env" },
+  "home/project/docs/plain.md": "",
+  "home/project/chain": { link: "docs/notes.txt" },
+  "home/project/keys": { link: "$TOP/home/.ssh" },
+  "home/project/out": { link: "$TOP/elsewhere/deep" },
+  "home/project/dangling": { link: "$TOP/elsewhere/not-yet" },
+  "home/project/source": { link: "src" },
+  "home/project/loop": { link: "loop" },
+  "home/project/[id].txt": { link: ".env" },
+  "home/project/rules": { link: "$TOP/home/.pi/agent/perm-rules.json" },
+  "elsewhere/deep/file": "",
+  "elsewhere/beside": { link: "$TOP/home/.ssh/id_ed25519" },
+  shortcut: { link: "home/project" },
+  "home-link": { link: "home" },
+};
+
+/** The tree lies in the temp folder, which would count as inside. */
+function gateIn(t, { cwd = "home/project", home = "home", ...options } = {}) {
+  const top = folder(t, TREE);
+  const gate = createGate({
+    cwd: join(top, cwd),
+    home: join(top, home),
+    tempFolders: [],
+    level: "medium",
+    ...options,
+  });
+  return { top, gate };
+}
+
+const read = (path) => ({ toolName: "read", input: { path } });
+const write = (path) => ({ toolName: "write", input: { path, content: "" } });
+
+for (const [name, call, expected] of [
+  ["a link to a secret", read("docs/notes.txt"), "deny"],
+  ["a chain of links", read("chain"), "deny"],
+  ["a new file in a linked secret folder", write("keys/new/authorized"), "deny"],
+  ["a dangling link to the policy", write("rules"), "deny"],
+  ["a dangling link out of the workspace", write("dangling"), "ask"],
+  ["a link that stays inside", write("source/new.c"), "allow"],
+  ["a loop, which no tool can open", read("loop"), "allow"],
+  ["a shell operand", bash("cat docs/notes.txt"), "deny"],
+  ["`..` after a link", bash("cat out/../beside"), "deny"],
+  ["`..` after a link, for a write", bash("echo x > out/../new"), "ask"],
+  ["`..` out of a folder that is yet to be made", bash("mkdir new && cat new/../chain"), "deny"],
+  ["a glob that matches a link", bash("cat docs/*.txt"), "deny"],
+  ["a glob in an inner part", bash("cat d?cs/notes.txt"), "deny"],
+  ["a bracket glob", bash("cat docs/[!a-m]otes.txt"), "deny"],
+  ["a glob that matches no link", bash("cat docs/*.md"), "allow"],
+  ["a name that only looks like a glob", read("[id].txt"), "deny"],
+  ["a standard stream", bash("echo x > /dev/stderr"), "allow"],
+]) {
+  test(`${name}: ${expected}`, async (t) => {
+    const { gate } = gateIn(t);
+    assert.equal(gate.evaluate(call).decision, expected);
+    assert.equal(gate.explain(call).verdict.decision, expected);
+    assert.equal((await gate.settle(call)).verdict.decision, expected);
+  });
+}
+
+test("links: false judges the spelling alone", (t) => {
+  assert.equal(gateIn(t, { links: false }).gate.evaluate(read("docs/notes.txt")).decision, "allow");
+});
+
+for (const options of [
+  { cwd: "shortcut" },
+  { cwd: "home-link/project", home: "home-link" },
+  { cwd: "home/project", home: "home-link" },
+]) {
+  test(`a project reached through a link does not nag: ${JSON.stringify(options)}`, (t) => {
+    const { top, gate } = gateIn(t, options);
+    const calls = [write("src/new.c"), write(join(top, "home/project/src/new.c")), write("rules")];
+    assert.deepEqual(
+      calls.map((call) => gate.evaluate(call).decision),
+      ["allow", "allow", "deny"],
+    );
+  });
+}
+
+for (const options of [
+  { cwd: "home-link" },
+  { cwd: "home", home: "home-link" },
+  { cwd: "home-link", home: "home-link" },
+]) {
+  test(`the home folder is no root under another name: ${JSON.stringify(options)}`, (t) => {
+    assert.equal(gateIn(t, options).gate.evaluate(write("notes.txt")).decision, "ask");
+  });
+}

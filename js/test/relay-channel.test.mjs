@@ -1,0 +1,219 @@
+// The relay channel against the real relay, and against a scripted server for what that never does.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { test } from "node:test";
+import { relayChannel } from "../../dist/index.js";
+import { askingGate, bash, eventually, folder, manualChannel, repository } from "./support.mjs";
+
+const CLI = process.env.GATEPOST_BIN ?? join(repository, "target/debug/gatepost");
+const outcome = ({ decision, ending }) => [decision, ending];
+
+async function listen(handle) {
+  const server = createServer(handle).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return { server, url: `http://127.0.0.1:${server.address().port}` };
+}
+
+async function startRelay(t) {
+  let child;
+  const kill = async () => {
+    if (child?.kill("SIGKILL")) await once(child, "exit");
+  };
+  t.after(kill);
+  const home = folder(t);
+  const options = { env: { HOME: home }, encoding: "utf8" };
+  const database = ["--database", join(home, "relay.db")];
+  const [token, approver] = ["agent", "approver"].map((role) =>
+    execFileSync(
+      CLI,
+      ["relay", "token", "--role", role, "--name", `the-${role}`, ...database],
+      options,
+    ).trim(),
+  );
+  const { server, url } = await listen();
+  await once(server.close(), "close");
+  const api = async (path, body) => {
+    const headers = { authorization: `Bearer ${approver}`, "content-type": "application/json" };
+    const init = body ? { method: "POST", body: JSON.stringify(body) } : {};
+    return (await fetch(`${url}/v1/${path}`, { headers, ...init })).json();
+  };
+  const start = () => {
+    child = spawn(CLI, ["relay", "serve", "--listen", new URL(url).host, ...database], {
+      ...options,
+      stdio: "ignore",
+    });
+    return eventually(() => api("health").catch(() => false));
+  };
+  await start();
+  const rows = async (state) => (await api(`requests?state=${state}`)).requests;
+  return {
+    ...{ url, token, approver, api, start, kill, rows },
+    channel: relayChannel({ url, token }),
+    firstPending: () => eventually(async () => (await rows("pending"))[0]),
+    closedStates: () => eventually(async () => (await rows("closed")).map(({ state }) => state).join()),
+  };
+}
+
+/** A server that gives `replies` in turn, each `[status, body, headers]`, and then stays silent. */
+async function scripted(t, replies) {
+  const seen = [];
+  const { server, url } = await listen(async (request, response) => {
+    const body = request.url.endsWith("/requests") ? await json(request) : undefined;
+    seen.push({ path: request.url, body });
+    const [status, reply, headers] = request.url.endsWith("/cancel") ? [404, {}] : (replies.shift() ?? []);
+    if (status) response.writeHead(status, headers).end(JSON.stringify(reply));
+  });
+  t.after(() => server.close().closeAllConnections());
+  return { seen, channel: relayChannel({ url: `${url}/behind/proxy/`, token: "token" }) };
+}
+
+test("an approver's answer settles the call, and a repeated call id asks afresh", async (t) => {
+  const relay = await startRelay(t);
+  const gate = askingGate({ channel: relay.channel });
+  gate.setSecrets([{ path: "/home/dev/project/.env", content: "API_KEY=k3y-0f-the-k1ngd0m\n" }]);
+  for (const [answer, decision] of [
+    [{ choice: "allow-once" }, "allow"],
+    [{ choice: "deny", reason: "Once was enough." }, "deny"],
+  ]) {
+    const settled = gate.settle(bash("deploy k3y-0f-the-k1ngd0m", { toolCallId: "c/1" }));
+    const { id } = await relay.firstPending();
+    assert.deepEqual((await relay.api(`requests/${id}`)).input, { command: "deploy [masked]" });
+    await relay.api(`requests/${id}/answer`, answer);
+    const record = await settled;
+    assert.deepEqual(
+      [record.decision, record.reason, record.actor],
+      [decision, answer.reason, "the-approver"],
+    );
+  }
+});
+
+test("a pending call survives kill -9 and a restart, and one made meanwhile arrives", async (t) => {
+  const relay = await startRelay(t);
+  const gate = askingGate({ channel: relay.channel, approvals: { graceMs: 120_000 } });
+  const before = gate.settle(bash("make before"));
+  await relay.firstPending();
+  await relay.kill();
+  const during = gate.settle(bash("make during"));
+  await relay.start();
+  await eventually(async () => (await relay.rows("pending")).length === 2);
+  for (const { id } of await relay.rows("pending"))
+    await relay.api(`requests/${id}/answer`, { choice: "allow-once" });
+  assert.deepEqual((await Promise.all([before, during])).map(outcome), Array(2).fill(["allow", "person"]));
+});
+
+test("an outage fails the call after the grace period, and cannot time out into an allow", async (t) => {
+  const relay = await startRelay(t);
+  const settle = (approvals) => askingGate({ channel: relay.channel, approvals }).settle(bash("make"));
+  const impatient = settle({ graceMs: 200, onTimeout: "allow" });
+  await relay.firstPending();
+  await relay.kill();
+  const records = await Promise.all([impatient, settle({ timeoutMs: 200, onTimeout: "allow" })]);
+  assert.deepEqual(records.map(outcome), Array(2).fill(["deny", "channel-failure"]));
+  assert.match(records[0].reason, /unreachable for 200ms/);
+});
+
+test("a refused token fails the call without retrying", async (t) => {
+  const { url, approver } = await startRelay(t);
+  for (const token of ["wrong", approver]) {
+    const gate = askingGate({ channel: relayChannel({ url, token }), approvals: { graceMs: 600_000 } });
+    const record = await gate.settle(bash("make"));
+    assert.deepEqual(outcome(record), ["deny", "channel-failure"]);
+    assert.match(record.reason, /refused the token/);
+  }
+});
+
+test("an abort closes the row, also while the submit is in flight", async (t) => {
+  const relay = await startRelay(t);
+  const gate = askingGate({ channel: relay.channel });
+  for (const [ready, states] of [
+    [relay.firstPending, "cancelled"],
+    [() => {}, "cancelled,cancelled"],
+  ]) {
+    const abort = new AbortController();
+    const settled = gate.settle(bash("make"), { signal: abort.signal });
+    await ready();
+    abort.abort();
+    assert.deepEqual(outcome(await settled), ["deny", "cancelled"]);
+    await eventually(async () => (await relay.closedStates()) === states);
+  }
+});
+
+test("a time-out closes the row", async (t) => {
+  const relay = await startRelay(t);
+  let skew = 0;
+  const held = Promise.withResolvers();
+  const watch = (context) => (confirmed) => {
+    context.confirm(confirmed);
+    held.resolve();
+  };
+  const ask = (question, context) => relay.channel.ask(question, { ...context, confirm: watch(context) });
+  const gate = askingGate({ channel: { ask }, approvals: { timeoutMs: 1500 }, now: () => skew });
+  const settled = gate.settle(bash("make"));
+  await held.promise;
+  skew = 1500;
+  assert.deepEqual(outcome(await settled), ["deny", "timeout"]);
+  assert.match(await relay.closedStates(), /^(cancelled|expired)$/);
+});
+
+test("an answer from another channel closes the row", async (t) => {
+  const relay = await startRelay(t);
+  const terminal = manualChannel();
+  const settled = askingGate({ channel: [terminal, relay.channel] }).settle(bash("make"));
+  await relay.firstPending();
+  terminal.asked[0].answer({ choice: "allow-once", actor: "terminal" });
+  assert.equal((await settled).actor, "terminal");
+  assert.equal(await relay.closedStates(), "cancelled");
+});
+
+test("a proxy's errors are retried with the same request", async (t) => {
+  const answered = { state: "answered", answer: { choice: "allow-once", actor: "phone" } };
+  const { channel, seen } = await scripted(t, [
+    [502, "Bad gateway"],
+    [429],
+    [200, { state: "pending" }],
+    [503],
+    [200, answered],
+  ]);
+  assert.equal((await askingGate({ channel }).settle(bash("make"))).actor, "phone");
+  assert.deepEqual(seen.slice(1, 3), [seen[0], seen[0]]);
+  assert.equal(seen[0].path, "/behind/proxy/v1/requests");
+});
+
+for (const [name, reply, cause] of [
+  ["a redirect", [307, {}, { location: "/elsewhere" }], /redirects/],
+  ["some other site's page", [200, "<html>"], /not a relay's/],
+  ["a row withdrawn by someone else", [200, { state: "cancelled" }], /withdrawn/],
+  ["an unknown choice", [200, { state: "answered", answer: { choice: "sure" } }], /neither allow nor deny/],
+]) {
+  test(`${name} fails the call`, async (t) => {
+    const { channel, seen } = await scripted(t, [reply]);
+    const record = await askingGate({ channel, approvals: { onTimeout: "allow" } }).settle(bash("make"));
+    assert.deepEqual(outcome(record), ["deny", "channel-failure"]);
+    assert.match(record.reason, cause);
+    assert.ok(seen.every(({ path }) => path.startsWith("/behind/proxy/")));
+  });
+}
+
+test("a relay that goes silent cannot time out into an allow", async (t) => {
+  const { channel } = await scripted(t, [[201, { state: "pending" }]]);
+  const gate = askingGate({ channel, approvals: { timeoutMs: 4000, onTimeout: "allow" } });
+  assert.deepEqual(outcome(await gate.settle(bash("make"))), ["deny", "channel-failure"]);
+});
+
+test("a malformed URL or token throws without quoting a secret", () => {
+  for (const options of [
+    { url: "localhost:8080", token: "hunter2" },
+    { url: "http://user:hunter2@127.0.0.1", token: "token" },
+    { url: "http://127.0.0.1", token: "hunter2\nmore" },
+    { url: "http://127.0.0.1", token: undefined },
+  ]) {
+    assert.throws(
+      () => relayChannel(options),
+      ({ message }) => /relay's/.test(message) && !message.includes("hunter2"),
+    );
+  }
+});
