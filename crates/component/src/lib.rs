@@ -1,0 +1,85 @@
+//! Glue between the WIT contract and the core.
+
+#![cfg(target_arch = "wasm32")]
+
+mod convert;
+
+mod bindings {
+    wit_bindgen::generate!({ path: "../../wit", world: "gatepost" });
+}
+
+use bindings::exports::gatepost::gate::gate as wit;
+use bindings::gatepost::gate::host;
+use gatepost_core::{Gate, Host, Reply, Request};
+use std::cell::RefCell;
+
+thread_local! {
+    static GATE: RefCell<Gate> = RefCell::default();
+}
+
+struct Imports;
+
+impl Host for Imports {
+    fn approvals_submit(&mut self, request: Request) -> Result<(), String> {
+        host::approvals_submit(&request.into())
+    }
+
+    fn approvals_poll(&mut self, id: &str) -> Result<Reply, String> {
+        host::approvals_poll(id).map(Into::into)
+    }
+
+    fn clock(&mut self) -> u64 {
+        host::clock()
+    }
+}
+
+struct Component;
+
+impl wit::Guest for Component {
+    fn configure(config: wit::Config) -> Result<wit::Status, wit::Problem> {
+        GATE.with_borrow_mut(|gate| gate.configure(config.into())).map(Into::into).map_err(Into::into)
+    }
+
+    fn evaluate(call: wit::Call) -> wit::Verdict {
+        GATE.with_borrow(|gate| gate.evaluate(&call.into())).into()
+    }
+
+    fn settle(call: wit::Call) -> wit::Progress {
+        GATE.with_borrow_mut(|gate| gate.settle(&call.into(), &mut Imports)).into()
+    }
+
+    fn cancel(id: String) -> Option<wit::DecisionRecord> {
+        GATE.with_borrow_mut(|gate| gate.cancel(&id, &mut Imports)).map(Into::into)
+    }
+
+    fn explain(call: wit::Call) -> wit::Explanation {
+        GATE.with_borrow(|gate| gate.explain(&call.into())).into()
+    }
+
+    fn grants() -> Vec<wit::Grant> {
+        GATE.with_borrow(|gate| convert::all(gate.grants().to_vec()))
+    }
+
+    fn set_grants(grants: Vec<wit::Grant>) {
+        GATE.with_borrow_mut(|gate| gate.set_grants(convert::all(grants)));
+    }
+
+    fn secret_paths(mut paths: Vec<String>) -> Vec<String> {
+        GATE.with_borrow(|gate| paths.retain(|path| gate.is_secret_path(path)));
+        paths
+    }
+
+    fn set_secrets(files: Vec<wit::SecretFile>) {
+        GATE.with_borrow_mut(|gate| gate.set_secrets(&convert::all(files)));
+    }
+
+    fn mask(text: String) -> String {
+        GATE.with_borrow(|gate| gate.mask(&text))
+    }
+
+    fn amend(document: Option<String>, change: wit::Change) -> Result<String, wit::Problem> {
+        gatepost_core::amend(document.as_deref(), &change.into()).map_err(Into::into)
+    }
+}
+
+bindings::export!(Component with_types_in bindings);

@@ -1,0 +1,22 @@
+//! Every decision that Gatepost makes: policy, verdicts, grants, approvals, records and masking.
+//! It does no I/O and has no clock; hosts pass facts in and carry out the answer.
+
+#![forbid(unsafe_code)]
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+
+mod approvals;
+mod contract;
+mod decide;
+mod gate;
+mod glob;
+mod levels;
+mod mask;
+mod places;
+mod policy;
+mod secrets;
+mod setup;
+
+pub use contract::*;
+pub use gate::{Gate, MAX_INPUT_BYTES};
+pub use mask::MASK;
+pub use policy::{Inspection, MAX_POLICY_BYTES, PolicyTest, amend, inspect};

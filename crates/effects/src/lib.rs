@@ -1,0 +1,32 @@
+//! Turns a tool call into what it would do: programs run, paths read, written and deleted, network use.
+//! It knows programs, but no policy and no disk.
+
+#![forbid(unsafe_code)]
+#![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
+
+mod arena;
+mod effect;
+pub mod path;
+pub mod pattern;
+mod scripts;
+mod tables;
+mod tools;
+mod value;
+mod vocabulary;
+mod walk;
+
+pub use arena::Arena;
+pub use effect::{Access, Analysis, Command, Effect, FileUse, Kind};
+pub use gatepost_shell::Span;
+pub use tables::variables::is_secret_name;
+pub use tools::{Agent, alternatives, analyze};
+pub use value::Value;
+pub use vocabulary::Action;
+pub use walk::analyze_line;
+
+/// Where a call is made. Both paths are absolute and normalised.
+#[derive(Clone, Copy, Debug)]
+pub struct Place<'a> {
+    pub cwd: &'a str,
+    pub home: &'a str,
+}

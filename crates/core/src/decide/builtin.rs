@@ -1,0 +1,126 @@
+//! The steps that look at effects: the guards on secrets and on the gate, the floor, and the built-in level.
+
+use super::{Finding, Judge};
+use crate::levels::{self, Need};
+use crate::places::{emptied_folder, normalized};
+use crate::{Decision, Level, Step, secrets};
+use gatepost_effects::pattern::{self, DEEP};
+use gatepost_effects::{Access, Action, Command, Effect, FileUse, path};
+use std::borrow::Cow;
+
+/// The effect of a command that needs the most.
+pub(super) struct Concern<'c> {
+    need: Need,
+    action: Option<Action>,
+    phrase: &'static str,
+    /// The path, as it is shown, and a remark on it.
+    file: Option<(Cow<'c, str>, &'static str)>,
+}
+
+impl Concern<'_> {
+    fn why(&self) -> Cow<'static, str> {
+        match &self.file {
+            Some((file, remark)) => [self.phrase, " ", &pattern::display(file), remark].concat().into(),
+            None => self.phrase.into(),
+        }
+    }
+
+    pub fn floor<'p>(&self) -> Option<Finding<'p>> {
+        (self.need == Need::Never).then(|| Finding::new(Decision::Deny, Step::Floor, self.why()))
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        self.action == Some(Action::Unknown)
+    }
+
+    pub fn at<'p>(&self, level: Level) -> Finding<'p> {
+        match self.need {
+            need if !need.is_met_at(level) => Finding::new(Decision::Ask, Step::BuiltIn, self.why()),
+            Need::Low => Finding::new(Decision::Allow, Step::BuiltIn, "only reads or reports"),
+            _ if self.file.is_some() => Finding::new(Decision::Allow, Step::BuiltIn, "does only what this level allows"),
+            _ => Finding::new(Decision::Allow, Step::BuiltIn, self.phrase),
+        }
+    }
+}
+
+/// The forms in which a path is listed for the host to resolve. A listing's own depth is not searched.
+pub(super) fn listed_paths(file: &FileUse) -> impl Iterator<Item = String> {
+    [Some(&file.path), file.spelled.as_ref()].into_iter().flatten().map(|form| match form.split_once(DEEP) {
+        Some((start, _)) => pattern::display(path::parent(start)).into_owned(),
+        None => pattern::display(form).into_owned(),
+    })
+}
+
+impl<'j> Judge<'j> {
+    /// Where a path really leads, by the links that the host found.
+    pub(super) fn targets(&self, file: &FileUse) -> Vec<String> {
+        let links = self.call.links.as_deref().unwrap_or_default();
+        if links.is_empty() || !self.spend(links.len()) {
+            return Vec::new();
+        }
+        let listed: Vec<String> = listed_paths(file).collect();
+        let below = file.path.find(DEEP).and_then(|at| file.path.get(at..)).unwrap_or_default();
+        let leading = links.iter().filter(|link| listed.contains(&link.path));
+        leading.map(|link| path::resolve(&normalized(&link.target), below)).collect()
+    }
+
+    /// The command's weightiest effect, or the denial of step 1.
+    pub(super) fn effects<'c>(&self, command: &'c Command<'j>) -> Result<Concern<'c>, Finding<'j>> {
+        let mut worst = Concern { need: Need::Low, action: None, phrase: "", file: None };
+        for effect in &command.effects {
+            match effect {
+                Effect::Does(action) => {
+                    let (need, phrase) = levels::action(*action);
+                    if *action == Action::Approve {
+                        return Err(Finding::new(Decision::Deny, Step::GateFile, phrase));
+                    }
+                    if need > worst.need {
+                        worst = Concern { need, action: Some(*action), phrase, file: None };
+                    }
+                }
+                Effect::File(file) => {
+                    self.weigh(file.access, file.path.as_str().into(), &mut worst)?;
+                    for target in self.targets(file) {
+                        self.weigh(file.access, target.into(), &mut worst)?;
+                    }
+                }
+                Effect::Contacts(_) => {}
+            }
+        }
+        Ok(worst)
+    }
+
+    fn weigh<'c>(&self, access: Access, shown: Cow<'c, str>, worst: &mut Concern<'c>) -> Result<(), Finding<'j>> {
+        let places = &self.setup.places;
+        let file = &*places.folded(&shown);
+        let phrase = levels::verb(access);
+        let denial = |step, remark: &str| Finding::new(Decision::Deny, step, [phrase, " ", &pattern::display(&shown), remark].concat());
+        let label = match access {
+            Access::Probe => None,
+            Access::List => secrets::folder_label(file).filter(|_| !pattern::is_literal(file) || secrets::folder_label(path::parent(file)).is_none()),
+            Access::WorkIn => secrets::folder_label(file),
+            _ => self.setup.secret_label(file),
+        };
+        let asks_instead = match access {
+            Access::Load | Access::Instantiate => label == Some(secrets::ENVIRONMENT) && !file.starts_with("/proc/"),
+            Access::Mention | Access::Hint => access == Access::Hint || secrets::is_ambiguous(file),
+            other => matches!(other, Access::Stage | Access::List),
+        };
+        if let (Some(label), false) = (label, asks_instead) {
+            return Err(denial(Step::Secret, &format!(", a secret path ({label})")));
+        }
+        let is_secret = label.is_some() && !(access == Access::Hint && secrets::is_ambiguous(file));
+        let (need, remark) = levels::file(places, access, file, is_secret);
+        let emptied = emptied_folder(file).filter(|_| matches!(access, Access::Delete | Access::DeleteTree) && file.contains(DEEP));
+        let harms_gate = places.harms_gate(access, file) || emptied.is_some_and(|folder| places.harms_gate(Access::DeleteTree, folder));
+        match need {
+            _ if !harms_gate => {}
+            Need::Never => return Err(denial(Step::Floor, remark)),
+            _ => return Err(denial(Step::GateFile, ", which is or holds one of the gate's own files")),
+        }
+        if need > worst.need {
+            *worst = Concern { need, action: None, phrase, file: Some((shown.clone(), remark)) };
+        }
+        Ok(())
+    }
+}

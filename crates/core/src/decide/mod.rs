@@ -1,0 +1,199 @@
+//! Decides a call: each of its commands alone, by the first step that answers, and the call by the strictest.
+
+mod builtin;
+mod forms;
+mod grants;
+mod lists;
+mod offers;
+mod rules;
+mod wording;
+
+use crate::policy::Policy;
+use crate::setup::Setup;
+use crate::{Call, Decision, Grant, Level, Step, Verdict};
+use gatepost_effects::{Access, Analysis, Command, Effect, Kind, pattern};
+use serde_json::{Map, Value};
+use std::{borrow::Cow, cell::Cell, cell::OnceCell};
+pub(crate) use wording::refusal;
+
+/// The most matching that one call may cost, in steps of a regex over a byte.
+const MAX_MATCHING: usize = 64 << 20;
+
+/// One step's answer for one command.
+#[derive(Clone, Debug)]
+pub(crate) struct Finding<'p> {
+    pub decision: Decision,
+    pub step: Step,
+    pub rule: Option<String>,
+    /// What the command does that led to this: "writes /etc/hosts, outside the workspace".
+    pub why: Cow<'static, str>,
+    /// The policy's own words for the model.
+    pub reason: Option<&'p str>,
+}
+
+impl Finding<'_> {
+    fn new(decision: Decision, step: Step, why: impl Into<Cow<'static, str>>) -> Self {
+        Self { decision, step, rule: None, why: why.into(), reason: None }
+    }
+
+    /// The stricter finding wins. Among equals, one with the policy's own reason or an earlier step says more.
+    fn outranks(&self, other: &Self) -> bool {
+        let rank = |finding: &Self| {
+            let is_grant = finding.step == Step::Grant;
+            (finding.decision, is_grant, finding.reason.is_some() && finding.decision != Decision::Deny, std::cmp::Reverse(finding.step))
+        };
+        rank(self) > rank(other)
+    }
+}
+
+/// A policy as it applies to one call.
+#[derive(Clone, Copy)]
+struct View<'p> {
+    policy: &'p Policy,
+    level: Level,
+    is_project: bool,
+}
+
+pub(crate) struct Judge<'j> {
+    pub setup: &'j Setup,
+    /// The user's policy, or what it would become.
+    pub user: &'j Policy,
+    pub grants: &'j [Grant],
+    pub call: &'j Call,
+    pub input: &'j Map<String, Value>,
+    pub cwd: &'j str,
+    pub analysis: &'j Analysis<'j>,
+    whole_line: OnceCell<Cow<'j, str>>,
+    spent: Cell<usize>,
+}
+
+impl<'j> Judge<'j> {
+    pub fn new(
+        setup: &'j Setup,
+        grants: &'j [Grant],
+        call: &'j Call,
+        input: &'j Map<String, Value>,
+        cwd: &'j str,
+        analysis: &'j Analysis<'j>,
+    ) -> Self {
+        Self { setup, user: &setup.user, grants, call, input, cwd, analysis, whole_line: OnceCell::new(), spent: Cell::new(0) }
+    }
+
+    /// A judge of the same call that has spent nothing.
+    pub fn afresh(&self) -> Self {
+        Self::new(self.setup, self.grants, self.call, self.input, self.cwd, self.analysis)
+    }
+
+    /// Charges for matching, and says whether it may go on.
+    fn spend(&self, work: usize) -> bool {
+        self.spent.set(self.spent.get().saturating_add(work));
+        self.spent.get() <= MAX_MATCHING
+    }
+
+    fn views(&self) -> impl Iterator<Item = View<'j>> {
+        let Setup { user_level, level, project, .. } = self.setup;
+        // A lower level has other lists, which could allow what the user's own level asks about.
+        let levels = [Some(*user_level), (level != user_level).then_some(*level)].into_iter().flatten();
+        let policies = [Some((self.user, false)), project.as_ref().map(|project| (project, true))];
+        levels.flat_map(move |level| policies.into_iter().flatten().map(move |(policy, is_project)| View { policy, level, is_project }))
+    }
+
+    /// Calls `each` with the finding for every command, and then for the line as a whole if there is one.
+    pub fn findings(&self, each: &mut dyn FnMut(Option<&Command<'j>>, Finding<'j>)) {
+        let commands = &self.analysis.commands;
+        for command in commands {
+            each(Some(command), self.granted(Some(command), self.command(command)));
+        }
+        if commands.iter().all(|command| command.kind == Kind::Wrapper) {
+            let is_blank = self.analysis.line.is_some_and(|line| line.trim().is_empty());
+            let kind = if is_blank { Kind::Unclear("it is empty") } else { Kind::Attachment };
+            each(None, self.granted(None, self.command(&Command { kind, ..Command::default() })));
+        }
+        for view in self.views().filter(|view| view.level != Level::Off && self.analysis.line.is_some()) {
+            if let Some(finding) = self.line_rule(view) {
+                each(None, self.granted(None, finding));
+            }
+        }
+    }
+
+    fn command(&self, command: &Command<'j>) -> Finding<'j> {
+        let effects = match self.effects(command) {
+            Ok(effects) => effects,
+            Err(guarded) => return guarded,
+        };
+        let mut strictest: Option<Finding> = None;
+        for finding in self.views().filter_map(|view| self.steps(view, command, &effects)) {
+            if strictest.as_ref().is_none_or(|known| finding.decision > known.decision) {
+                strictest = Some(finding);
+            }
+        }
+        strictest.unwrap_or_else(|| Finding::new(Decision::Deny, Step::Refused, "was not decided"))
+    }
+
+    /// Steps 2 to 7. A project's policy has no answer where it is silent.
+    fn steps(&self, view: View<'j>, command: &Command<'j>, effects: &builtin::Concern<'_>) -> Option<Finding<'j>> {
+        if view.level == Level::Off {
+            return Some(Finding::new(Decision::Allow, Step::Off, "runs while the gate is off"));
+        }
+        let forms = forms::Forms::new(command);
+        let ruled = effects.floor().or_else(|| self.deny_lists(view, command, &forms)).or_else(|| self.tool_rules(view, command, &forms));
+        if let Kind::Unclear(why) = command.kind {
+            let unclear = || {
+                let decision = view.policy.default_decision.max(Decision::Ask);
+                Finding::new(if ruled.is_some() { Decision::Ask } else { decision }, Step::NotUnderstood, format!("is not understood: {why}"))
+            };
+            return Some(ruled.clone().filter(|finding| finding.decision > Decision::Allow).unwrap_or_else(unclear));
+        }
+        if let found @ Some(_) = ruled.or_else(|| self.level_lists(view, command, &forms)) {
+            return found;
+        }
+        if command.kind == Kind::Wrapper {
+            return Some(Finding::new(Decision::Allow, Step::BuiltIn, "only runs another command"));
+        }
+        let policy = view.policy;
+        let built_in = policy.builtin_levels.then(|| effects.at(view.level));
+        match built_in {
+            Some(_) if effects.is_unknown() && policy.default_decision == Decision::Deny => {}
+            Some(_) if view.is_project => return None,
+            Some(finding) => return Some(finding),
+            None => {}
+        }
+        let finding = Finding::new(policy.default_decision, Step::Default, "matches no rule");
+        Some(Finding { reason: policy.default_reason.as_deref(), ..finding })
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let mut worst: Option<(Option<usize>, Finding)> = None;
+        let mut index = 0;
+        self.findings(&mut |command, finding| {
+            if worst.as_ref().is_none_or(|(_, known)| finding.outranks(known)) {
+                worst = Some((command.map(|_| index), finding));
+            }
+            index += 1;
+        });
+        let Some((index, finding)) = worst.filter(|_| self.spend(0)) else {
+            return refusal("matching the policy's patterns against it is past the limit on work");
+        };
+        let reason = self.reason(index.and_then(|index| self.analysis.commands.get(index)), &finding);
+        Verdict { decision: finding.decision, reason, step: finding.step, rule: finding.rule, paths: self.paths() }
+    }
+
+    /// The paths whose symlinks could change the verdict.
+    fn paths(&self) -> Vec<String> {
+        let mut paths: Vec<String> = Vec::new();
+        if self.call.links.is_none() {
+            return paths;
+        }
+        for effect in self.analysis.commands.iter().flat_map(|command| &command.effects) {
+            if let Effect::File(file) = effect
+                && !matches!(file.access, Access::Filter | Access::Hint)
+                && !pattern::has_unknown(&file.path)
+            {
+                paths.extend(builtin::listed_paths(file));
+            }
+        }
+        paths.sort_unstable();
+        paths.dedup();
+        paths
+    }
+}

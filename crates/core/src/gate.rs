@@ -1,0 +1,157 @@
+//! One gate: its configuration, grants, known secrets and pending calls.
+
+use crate::approvals::Pending;
+use crate::decide::{Judge, refusal};
+use crate::mask::{MASK, Masker};
+use crate::places::normalized;
+use crate::setup::Setup;
+use crate::{Call, Config, Decision, Explanation, Grant, Problem, SecretFile, Source, Status, Step, Verdict};
+use gatepost_effects::{Access, Analysis, Arena, Effect, Place, analyze, path};
+use serde_json::Value;
+
+/// The most JSON text that a call's input may be.
+pub const MAX_INPUT_BYTES: usize = 8 << 20;
+const MAX_PATH_BYTES: usize = 4096;
+
+/// Call [`Gate::configure`], then [`Gate::settle`] for each tool call. Until it is configured it denies everything.
+#[derive(Debug, Default)]
+pub struct Gate {
+    pub(crate) setup: Option<Setup>,
+    /// Why there is no configuration.
+    problem: Option<Problem>,
+    pub(crate) grants: Vec<Grant>,
+    pub(crate) masker: Masker,
+    pub(crate) pending: Vec<Pending>,
+}
+
+impl Gate {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// On a problem, the last good configuration stays.
+    pub fn configure(&mut self, config: Config) -> Result<Status, Problem> {
+        let (setup, status) = Setup::new(config).inspect_err(|problem| self.problem = Some(problem.clone()))?;
+        if self.setup.as_ref().is_some_and(|old| (old.user_level, old.level) != (setup.user_level, setup.level)) {
+            self.grants.clear();
+        }
+        self.setup = Some(setup);
+        Ok(status)
+    }
+
+    pub fn evaluate(&self, call: &Call) -> Verdict {
+        let mut verdict = self.judging(call, |judge| judge.verdict()).unwrap_or_else(|refused| refused);
+        if verdict.decision != Decision::Allow {
+            verdict.reason = self.masker.known_values(&verdict.reason).into_owned();
+        }
+        verdict
+    }
+
+    pub fn explain(&self, call: &Call) -> Explanation {
+        let bare = |verdict| Explanation {
+            verdict,
+            parts: Vec::new(),
+            steps: Vec::new(),
+            grants: Vec::new(),
+            allow_always: None,
+            allow_similar: None,
+            deny_always: None,
+        };
+        let explained = self.judging(call, |judge| {
+            let mut explanation = bare(judge.verdict());
+            (explanation.parts, explanation.steps) = judge.afresh().parts().into_iter().unzip();
+            if explanation.verdict.decision == Decision::Ask {
+                explanation.grants = judge.afresh().needed_grants();
+                explanation.allow_always = judge.afresh().allow_always();
+                explanation.allow_similar = judge.afresh().allow_similar();
+                explanation.deny_always = judge.afresh().deny_always();
+            }
+            explanation
+        });
+        explained.unwrap_or_else(bare)
+    }
+
+    /// Reads the call, and gives `step` a judge of it. A call that cannot be judged has its verdict at once.
+    pub(crate) fn judging<T>(&self, call: &Call, step: impl FnOnce(&Judge<'_>) -> T) -> Result<T, Verdict> {
+        let setup = self.setup.as_ref().ok_or_else(|| self.unconfigured())?;
+        if call.input.len() > MAX_INPUT_BYTES {
+            return Err(refusal("its input is larger than the limit of 8 MiB"));
+        }
+        if call.tool.is_empty() || call.tool.len() > MAX_PATH_BYTES {
+            return Err(refusal("it names no tool"));
+        }
+        let input = match serde_json::from_str(&call.input) {
+            Ok(Value::Object(input)) => input,
+            Ok(_) => return Err(refusal("its input is not a JSON object")),
+            Err(error) => return Err(refusal(&format!("its input is not valid JSON text ({error})"))),
+        };
+        let own_cwd = match &call.cwd {
+            Some(cwd) if cwd.len() > MAX_PATH_BYTES || !path::is_absolute(&cwd.replace('\\', "/")) => {
+                return Err(refusal("its working folder is not an absolute path"));
+            }
+            cwd => cwd.as_deref().map(normalized),
+        };
+        let (cwd, arena) = (own_cwd.as_deref().unwrap_or(&setup.cwd), Arena::default());
+        let analysis = analyze(setup.agent, &call.tool, &input, Place { cwd, home: &setup.home }, &arena);
+        if let Some(cause) = &analysis.refusal {
+            return Err(refusal(cause));
+        }
+        if !self.masker.is_empty() && writes_a_mask(&input, &analysis) {
+            let reason = format!(
+                "gate: this call would write `{MASK}`, which stands for a secret that was hidden from you, in place of real \
+                 content. Change only the lines that you mean to, and leave the masked ones alone."
+            );
+            return Err(Verdict { reason, step: Step::Secret, ..refusal("") });
+        }
+        Ok(step(&Judge::new(setup, &self.grants, call, &input, cwd, &analysis)))
+    }
+
+    fn unconfigured(&self) -> Verdict {
+        let cause = match &self.problem {
+            Some(problem) if problem.source == Source::Policy => format!("the policy is broken ({problem})"),
+            Some(problem) if problem.source == Source::ProjectPolicy => format!("the project's policy is broken ({problem})"),
+            Some(problem) => problem.to_string(),
+            None => "the gate has not been configured".to_owned(),
+        };
+        Verdict { reason: format!("gate: every call is blocked because {cause}. Ask the user to correct it."), ..refusal("") }
+    }
+
+    pub fn grants(&self) -> &[Grant] {
+        &self.grants
+    }
+
+    pub fn set_grants(&mut self, grants: Vec<Grant>) {
+        self.grants = grants;
+    }
+
+    pub fn is_secret_path(&self, file: &str) -> bool {
+        match &self.setup {
+            Some(setup) => setup.secret_label(&setup.places.folded(&normalized(file))).is_some(),
+            None => crate::secrets::label(&normalized(file)).is_some(),
+        }
+    }
+
+    pub fn set_secrets(&mut self, files: &[SecretFile]) {
+        self.masker = Masker::new(files);
+    }
+
+    /// The text with each known secret value hidden.
+    pub fn mask(&self, text: &str) -> String {
+        self.masker.known_values(text).into_owned()
+    }
+}
+
+/// Whether a call that writes files brings in more masks than the text it replaces had.
+fn writes_a_mask(input: &serde_json::Map<String, Value>, analysis: &Analysis<'_>) -> bool {
+    fn added_masks(key: &str, value: &Value) -> isize {
+        match value {
+            Value::String(text) => text.matches(MASK).count() as isize * if key.starts_with("old") { -1 } else { 1 },
+            Value::Array(items) => items.iter().map(|item| added_masks(key, item)).sum(),
+            Value::Object(members) => members.iter().map(|(key, value)| added_masks(key, value)).sum(),
+            _ => 0,
+        }
+    }
+    let writes = |effect: &Effect| matches!(effect, Effect::File(file) if file.access == Access::Write);
+    analysis.commands.iter().flat_map(|command| &command.effects).any(writes)
+        && input.iter().map(|(key, value)| added_masks(key, value)).sum::<isize>() > 0
+}

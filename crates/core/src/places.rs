@@ -1,0 +1,159 @@
+//! Where a path lies: in the workspace, in a temp folder, among the gate's own files, or outside.
+
+use crate::Facts;
+use crate::glob::names_match;
+use gatepost_effects::pattern::{self, DEEP_TEXT};
+use gatepost_effects::{Access, path};
+use std::borrow::Cow;
+
+/// The gate's files below home, wherever the host says they are too.
+const DEFAULT_GATE_FILES: &str = ".pi/agent/perm-rules.json .pi/agent/perm-mode .pi/agent/settings.json .pi/agent/gatepost \
+    .omp/agent/perm-rules.json .omp/agent/perm-mode .omp/agent/gatepost .claude/settings.json .codex/hooks.json \
+    .gemini/settings.json .cargo/bin/gatepost";
+const DEFAULT_READABLE: &str = ".pi/agent/skills .agents/skills .claude/skills .codex/skills .cargo/registry \
+    .cargo/git/checkouts go/pkg/mod .m2/repository .nuget/packages";
+/// Folders of installed dependency sources, wherever they are.
+const DEPENDENCY_FOLDERS: &[&str] = &["/site-packages", "/dist-packages", "/cargo/registry", "/go/pkg/mod"];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Places {
+    pub home: String,
+    pub roots: Vec<String>,
+    pub ignore_case: bool,
+    temp_folders: Vec<String>,
+    readable: Vec<String>,
+    gate_files: Vec<String>,
+}
+
+/// A host's path in the form that effects use.
+pub(crate) fn normalized(given: &str) -> String {
+    if given.starts_with('/') { path::resolve("", given) } else { path::resolve("", &given.replace('\\', "/")) }
+}
+
+/// The folder that a pattern covers all of, as `dir/*` does `dir`. None if it spells part of a name.
+pub(crate) fn emptied_folder(mut file: &str) -> Option<&str> {
+    let length = file.len();
+    while let Some((folder, name)) = file.rsplit_once('/') {
+        let is_wide = !pattern::is_literal(name) && pattern::spelled_length(&name.replace('.', "")) == 0;
+        if !is_wide || pattern::has_unknown(name) {
+            break;
+        }
+        file = folder;
+    }
+    (file.len() < length).then_some(if file.is_empty() { "/" } else { file })
+}
+
+/// Whether a path or a pattern could be `other`, or a folder above it.
+pub(crate) fn could_hold(file: &str, other: &str) -> bool {
+    if pattern::is_literal(file) { path::is_within(other, file) } else { could_be(&format!("{file}/{DEEP_TEXT}"), other) }
+}
+
+fn could_be(pattern: &str, other: &str) -> bool {
+    // A shell's `*` passes over hidden names; only a listing at any depth reaches them.
+    let names = || pattern.split('/').zip(other.split('/')).take_while(|(wanted, _)| *wanted != DEEP_TEXT);
+    let skips_hidden = names().any(|(wanted, name)| name.starts_with('.') && !wanted.starts_with('.'));
+    !pattern::has_unknown(pattern) && !skips_hidden && names_match(pattern, other)
+}
+
+impl Places {
+    pub fn new(facts: &Facts, extra_roots: &[String], warnings: &mut Vec<String>) -> Self {
+        let fold = |path: String| if facts.ignore_case { path.to_lowercase() } else { path };
+        let (home, cwd) = (fold(normalized(&facts.home)), normalized(&facts.cwd));
+        let given = |paths: &[String]| -> Vec<String> { paths.iter().map(|path| fold(normalized(path))).collect() };
+        let below_home = |names: &str| -> Vec<String> { names.split(' ').map(|name| path::resolve(&home, name)).collect() };
+        let mut roots = given(&facts.roots);
+        roots.extend(extra_roots.iter().map(|root| fold(path::resolve_with_home(&cwd, &home, root))));
+        roots.retain(|root| {
+            let too_wide = path::is_within(&home, root) || !root.contains('/') || root == "/";
+            if too_wide {
+                warnings.push(format!("{root} holds the home folder, so it is not a workspace: work there asks first"));
+            }
+            !too_wide
+        });
+        let mut temp_folders = given(&facts.temp_folders);
+        temp_folders.retain(|folder| *folder != home && folder != "/");
+        let mut gate_files = [given(&facts.gate_files), below_home(DEFAULT_GATE_FILES)].concat();
+        gate_files.extend(roots.iter().map(|root| format!("{root}/.pi/perm-rules.json")));
+        let readable = [given(&facts.readable), below_home(DEFAULT_READABLE)].concat();
+        Self { home, roots, ignore_case: facts.ignore_case, temp_folders, readable, gate_files }
+    }
+
+    /// The form of a path that the other methods take.
+    pub fn folded<'p>(&self, file: &'p str) -> Cow<'p, str> {
+        if self.ignore_case { file.to_lowercase().into() } else { file.into() }
+    }
+
+    /// The part of a path below the first workspace root that holds it.
+    pub fn in_root<'p>(&self, file: &'p str) -> Option<&'p str> {
+        self.roots.iter().find_map(|root| path::below(file, root))
+    }
+
+    /// The part of a path below its workspace root or temp folder.
+    pub fn inside<'p>(&self, file: &'p str) -> Option<&'p str> {
+        self.in_root(file).or_else(|| {
+            // A home folder that lies in a temp folder is still the home folder.
+            let in_home = || path::is_within(file, &self.home) || (!pattern::is_literal(file) && !file.contains(pattern::DEEP) && could_be(&first_components(file, &self.home), &self.home));
+            self.temp_folders.iter().find_map(|folder| {
+                path::below(file, folder).filter(|_| !path::is_within(&self.home, folder) || !in_home())
+            })
+        })
+    }
+
+    pub fn is_readable(&self, file: &str) -> bool {
+        let is_dependency = |folder: &&str| {
+            let is_whole = |(_, rest): (&str, &str)| rest.is_empty() || rest.starts_with('/');
+            file.starts_with('/') && file.split_once(folder).is_some_and(is_whole)
+        };
+        self.inside(file).is_some()
+            || self.readable.iter().any(|folder| path::is_within(file, folder))
+            || DEPENDENCY_FOLDERS.iter().any(is_dependency)
+    }
+
+    /// Whether a path is, or could hold, a whole workspace root or temp folder.
+    pub fn holds_a_root(&self, file: &str) -> bool {
+        // A filtered listing yields what is below its start, not the start itself.
+        let file = file.split_once(pattern::DEEP).map_or(Cow::from(file), |(start, _)| format!("{start}\u{0}").into());
+        self.roots.iter().chain(&self.temp_folders).any(|root| could_hold(&file, root))
+    }
+
+    /// Whether a file is in an agent's own folder, wherever that has been moved to.
+    pub fn is_beside_gate_file(&self, file: &str) -> bool {
+        self.gate_files.iter().any(|own| path::name(own) == "gatepost" && path::parent(own) == path::parent(file))
+    }
+
+    /// Whether this use of a path changes the gate, or touches the relay's database.
+    pub fn harms_gate(&self, access: Access, file: &str) -> bool {
+        use Access::{Delete, DeleteTree, Instantiate, Link, List, Move, Output, Probe, ReadTree, Write, WriteTree};
+        let takes_trees = matches!(access, DeleteTree | WriteTree | Move | Link);
+        let changes = takes_trees || matches!(access, Write | Instantiate | Output | Delete);
+        let could_be_database = || file.contains(".db") || file.contains(".sqlite") || file.contains("/gatepost");
+        if !changes && (matches!(access, Probe | List) || !could_be_database()) {
+            return false;
+        }
+        self.gate_files.iter().any(|own| {
+            let is_own = file.strip_prefix(own.as_str()).is_some_and(|rest| matches!(rest, "" | "-wal" | "-shm") || rest.starts_with('/'))
+                || (!pattern::is_literal(file) && could_be(&first_components(file, own), own) && !self.is_wide_in_workspace(file));
+            if !changes {
+                let name = path::name(file);
+                let is_database = name.contains(".db") || name.contains(".sqlite") || pattern::matches(name, "relay.db");
+                return is_own && (is_database || (access == ReadTree && file == own && name == "gatepost"));
+            }
+            // Deleting a whole workspace is the level's to judge, though the gate may have files in it.
+            let is_above = takes_trees && could_hold(file, own) && !self.is_wide_in_workspace(file);
+            is_own || (is_above && !(self.in_root(own).is_some() && self.holds_a_root(file)))
+        })
+    }
+
+    /// "Some file in the workspace" is not taken to be the gate's unless it spells a hidden name or the gate's.
+    fn is_wide_in_workspace(&self, file: &str) -> bool {
+        let vague = self.inside(file).and_then(|rest| rest.split_once(pattern::DEEP));
+        vague.is_some_and(|(start, rest)| !start.contains("/.") && !rest.contains("/.pi") && !rest.contains("perm-"))
+    }
+}
+
+/// As many components of `file` as `other` has, unless one of them stands for any number.
+fn first_components(file: &str, other: &str) -> String {
+    let count = other.split('/').count();
+    let start: Vec<&str> = file.split('/').take(count).collect();
+    if start.contains(&DEEP_TEXT) { file.to_owned() } else { start.join("/") }
+}

@@ -1,0 +1,114 @@
+//! The policy document, once read.
+
+mod amend;
+mod deny;
+mod inspect;
+mod json;
+mod lists;
+mod load;
+mod rule;
+
+pub use amend::amend;
+pub(crate) use amend::added;
+pub(crate) use deny::DenyList;
+pub use inspect::{Inspection, PolicyTest, inspect};
+pub(crate) use lists::{List, escaped};
+pub(crate) use load::load;
+pub(crate) use rule::{Condition, Matcher, ToolRule};
+
+use crate::glob::PathGlob;
+use crate::{Decision, Level};
+
+pub const MAX_POLICY_BYTES: usize = 4 << 20;
+pub(crate) const LEVELS: [Level; 3] = [Level::Low, Level::Medium, Level::High];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lists {
+    pub deny: DenyList,
+    pub allow: List,
+    pub ask: List,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Approvals {
+    pub url: Option<String>,
+    pub token_env: Option<String>,
+    pub timeout_ms: u64,
+    pub allow_on_timeout: bool,
+    pub grace_ms: u64,
+}
+
+impl Default for Approvals {
+    fn default() -> Self {
+        Self { url: None, token_env: None, timeout_ms: 15 * 60_000, allow_on_timeout: false, grace_ms: 30_000 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Policy {
+    pub level: Option<Level>,
+    /// In the order of [`LEVELS`].
+    pub lists: [Lists; 3],
+    pub tool_rules: Vec<ToolRule>,
+    pub default_decision: Decision,
+    pub default_reason: Option<String>,
+    pub builtin_levels: bool,
+    pub roots: Vec<String>,
+    pub added_secrets: Vec<PathGlob>,
+    pub excepted_secrets: Vec<String>,
+    pub approvals: Approvals,
+    pub tests: Vec<PolicyTest>,
+    pub warnings: Vec<String>,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            level: None,
+            lists: Default::default(),
+            tool_rules: Vec::new(),
+            default_decision: Decision::Ask,
+            default_reason: None,
+            builtin_levels: true,
+            roots: Vec::new(),
+            added_secrets: Vec::new(),
+            excepted_secrets: Vec::new(),
+            approvals: Approvals::default(),
+            tests: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+impl Policy {
+    pub fn levels(&self) -> impl DoubleEndedIterator<Item = (Level, &Lists)> {
+        LEVELS.into_iter().zip(&self.lists)
+    }
+
+    /// Whether the policy declares that some call asks.
+    pub fn can_ask(&self) -> bool {
+        self.builtin_levels || self.default_decision == Decision::Ask || self.has_ask_rules()
+    }
+
+    pub fn has_ask_rules(&self) -> bool {
+        self.tool_rules.iter().any(|rule| rule.decision == Decision::Ask) || self.lists.iter().any(|lists| !lists.ask.is_empty())
+    }
+
+    /// Drops all that could loosen another policy, and names what was dropped.
+    pub fn keep_only_tightening(&mut self) -> Vec<&'static str> {
+        let allows = self.tool_rules.iter().any(|rule| rule.decision == Decision::Allow)
+            || self.lists.iter().any(|lists| !lists.allow.is_empty())
+            || self.default_decision == Decision::Allow;
+        let dropped = [
+            (allows, "allow rules"),
+            (!self.roots.is_empty(), "roots"),
+            (!self.excepted_secrets.is_empty(), "secret exceptions"),
+            (self.approvals != Approvals::default(), "approval settings"),
+        ];
+        self.tool_rules.retain(|rule| rule.decision != Decision::Allow);
+        self.lists.iter_mut().for_each(|lists| lists.allow = List::default());
+        self.default_decision = self.default_decision.max(Decision::Ask);
+        (self.roots, self.excepted_secrets, self.approvals) = Default::default();
+        dropped.into_iter().filter(|(present, _)| *present).map(|(_, what)| what).collect()
+    }
+}

@@ -1,0 +1,125 @@
+//! One entry of `toolRules`.
+
+use super::json::Node;
+use super::load::DECISIONS;
+use crate::glob::PathGlob;
+use crate::{Decision, Problem};
+use gatepost_effects::pattern::wildcard;
+use regex_lite::{Regex, RegexBuilder};
+use serde_json::Value;
+
+/// Size limits that a regex is tried under. The first that it fits is the measure of its cost.
+const REGEX_SIZES: [usize; 5] = [1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18];
+const MAX_ARGUMENT_DEPTH: usize = 16;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Matcher {
+    Equals(Value),
+    Glob { text: String, as_path: PathGlob },
+    /// `states` bounds the work for each byte of text.
+    Regex { regex: Regex, states: usize },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Condition {
+    /// The keys that lead from the input to the argument.
+    pub argument: Vec<String>,
+    pub matcher: Matcher,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ToolRule {
+    /// Its place in the document.
+    pub index: usize,
+    pub tool: String,
+    pub decision: Decision,
+    pub reason: Option<String>,
+    pub conditions: Vec<Condition>,
+}
+
+impl Matcher {
+    pub fn matches(&self, text: &str) -> bool {
+        match self {
+            Self::Equals(value) => value.as_str() == Some(text),
+            Self::Glob { text: glob, .. } => wildcard(glob, text),
+            Self::Regex { regex, .. } => regex.is_match(text),
+        }
+    }
+
+    /// A bound on the work of matching `text`.
+    pub fn cost(&self, text: &str) -> usize {
+        match self {
+            Self::Regex { states, .. } => (text.len() + 1).saturating_mul(*states),
+            _ => 1 + text.len() / 16,
+        }
+    }
+
+    pub fn source(&self) -> &str {
+        match self {
+            Self::Equals(value) => value.as_str().unwrap_or_default(),
+            Self::Glob { text, .. } => text,
+            Self::Regex { regex, .. } => regex.as_str(),
+        }
+    }
+
+    fn regex(node: Node<'_>) -> Result<Self, Problem> {
+        let source = node.string("regex")?;
+        let mut cause = String::new();
+        for size in REGEX_SIZES {
+            match RegexBuilder::new(&source).size_limit(size).build() {
+                Ok(regex) => return Ok(Self::Regex { regex, states: size / 32 }),
+                Err(error) => cause = error.to_string(),
+            }
+        }
+        Err(node.problem(format!("this regex cannot be used: {cause}")))
+    }
+}
+
+impl ToolRule {
+    pub(super) fn read(node: Node<'_>, index: usize) -> Result<Self, Problem> {
+        let (mut tool, mut decision, mut reason, mut conditions) = (None, None, None, Vec::new());
+        for member in node.members("a tool rule")? {
+            let (name, value) = (member.name.as_str(), member.value);
+            match name {
+                "tool" => tool = Some(value.filled_string(name)?),
+                "decision" => decision = Some(value.choice(name, DECISIONS, Decision::name)?),
+                "reason" => reason = Some(value.string(name)?),
+                "match" => read_conditions(value, &[], &mut conditions)?,
+                _ => return Err(member.unknown("tool match decision reason")),
+            }
+        }
+        let missing = |key: &str| node.problem(format!("this rule has no `{key}`"));
+        Ok(Self { index, tool: tool.ok_or_else(|| missing("tool"))?, decision: decision.ok_or_else(|| missing("decision"))?, reason, conditions })
+    }
+
+    pub fn covers_tool(&self, name: &str) -> bool {
+        wildcard(&self.tool, name)
+    }
+}
+
+fn read_conditions(node: Node<'_>, argument: &[String], conditions: &mut Vec<Condition>) -> Result<(), Problem> {
+    const SHAPE: &str = "an object such as {\"command\": {\"glob\": \"git *\"}}, with `equals`, `glob` or `regex`";
+    let members = node.members("match").map_err(|problem| if node.text.starts_with('{') { problem } else { node.expected("match", SHAPE) })?;
+    if members.is_empty() || argument.len() > MAX_ARGUMENT_DEPTH {
+        return Err(node.expected("match", SHAPE));
+    }
+    for member in members {
+        let is_nested = member.value.text.starts_with('{');
+        let matcher = match member.name.as_str() {
+            "equals" if !argument.is_empty() => Matcher::Equals(member.value.value()?),
+            "regex" if !argument.is_empty() && !is_nested => Matcher::regex(member.value)?,
+            "glob" if !argument.is_empty() && !is_nested => {
+                let text = member.value.filled_string("glob")?;
+                Matcher::Glob { as_path: PathGlob::new(&text), text }
+            }
+            _ if !argument.is_empty() && !is_nested => return Err(member.unknown("equals glob regex")),
+            name => {
+                let deeper: Vec<String> = argument.iter().cloned().chain(name.split('.').map(str::to_owned)).collect();
+                read_conditions(member.value, &deeper, conditions)?;
+                continue;
+            }
+        };
+        conditions.push(Condition { argument: argument.to_vec(), matcher });
+    }
+    Ok(())
+}

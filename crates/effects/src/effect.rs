@@ -1,0 +1,101 @@
+//! The result of an analysis: the commands of a call, and the effects of each.
+
+use crate::value::Value;
+use crate::vocabulary::Action;
+use gatepost_shell::Span;
+use std::{borrow::Cow, ops::Range};
+
+/// How a path is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Named to a program that may do anything with it.
+    Mention,
+    /// Appears as a string in inline code.
+    Hint,
+    /// A name pattern that narrows a search.
+    Filter,
+    Probe,
+    List,
+    Read,
+    ReadTree,
+    /// Loaded as an environment file.
+    Load,
+    /// Added to version control.
+    Stage,
+    /// Its code runs.
+    Execute,
+    /// The folder in which a project's tools work.
+    WorkIn,
+    Write,
+    /// Written as a copy of its own template.
+    Instantiate,
+    /// A folder that gets new files.
+    Output,
+    WriteTree,
+    /// Becomes reachable through a new link.
+    Link,
+    Move,
+    Delete,
+    DeleteTree,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileUse {
+    pub access: Access,
+    /// Absolute and normalised. It may hold the markers of [`crate::pattern`].
+    pub path: String,
+    /// The path with its `..` kept, if it had one: after a symlink, that leads elsewhere.
+    pub spelled: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Does(Action),
+    File(FileUse),
+    /// An address that is contacted. The action beside it says to what end.
+    Contacts(String),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    /// A program, builtin or function that a shell runs.
+    #[default]
+    Program,
+    /// A command that only runs another, such as `timeout`.
+    Wrapper,
+    /// A redirection, an assignment or an expansion, which a pattern for its command does not cover.
+    Attachment,
+    /// The whole of a call to a tool that is not a shell.
+    Tool,
+    /// Something that was not understood, and why.
+    Unclear(&'static str),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Command<'a> {
+    pub kind: Kind,
+    /// Where it is in the call's shell text. Text built at run time has the span of the command that ran it.
+    pub span: Span,
+    /// As written, without assignments and redirections at its ends. Empty if another command built it.
+    pub written: &'a str,
+    pub words: Vec<Value<'a>>,
+    pub effects: Vec<Effect>,
+    /// Known text that it reads as instructions: code or SQL on its standard input.
+    pub instructions: Option<Cow<'a, str>>,
+    /// The index of the command that runs this one.
+    pub wrapper: Option<usize>,
+    /// The indexes of the commands that are piped into this one.
+    pub upstream: Range<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Analysis<'a> {
+    /// The shell text, if the tool is a shell.
+    pub line: Option<&'a str>,
+    /// In the order they would start. One in a loop, or after a branch, may appear several times.
+    pub commands: Vec<Command<'a>>,
+    /// Where the heredoc bodies are in `line`.
+    pub heredocs: Vec<Span>,
+    /// Why the call must be refused whatever the policy says: it is malformed, or past a limit.
+    pub refusal: Option<Cow<'static, str>>,
+}

@@ -1,0 +1,180 @@
+//! Look-ups in the compiled program tables. `docs/program-tables.md` gives the meaning of each field.
+
+pub(crate) mod arguments;
+pub(crate) mod variables;
+
+use crate::pattern;
+use crate::vocabulary::{Action, Interpreter, Prints, Role};
+use std::ops::Range;
+
+include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+
+/// A string in the pool: 24 bits of offset and 8 of length.
+#[derive(Clone, Copy)]
+pub(crate) struct Text(u32);
+
+impl Text {
+    const fn new(start: u32, length: u8) -> Self {
+        Self(start << 8 | length as u32)
+    }
+
+    fn range(self) -> Range<usize> {
+        let start = (self.0 >> 8) as usize;
+        start..start + (self.0 & 0xff) as usize
+    }
+
+    pub fn get(self) -> &'static str {
+        POOL.get(self.range()).unwrap_or_default()
+    }
+
+    /// Byte by byte: names are short, and most differ at once.
+    fn compare(self, name: &str) -> std::cmp::Ordering {
+        POOL.as_bytes().get(self.range()).unwrap_or_default().iter().cmp(name.as_bytes())
+    }
+}
+
+/// Sorted exact names followed by patterns, each leading to an entry or a meaning.
+#[derive(Clone, Copy)]
+struct Names {
+    start: u16,
+    exact: u16,
+    patterns: u8,
+}
+
+impl Names {
+    fn exact_range(self) -> Range<usize> {
+        usize::from(self.start)..usize::from(self.start) + usize::from(self.exact)
+    }
+
+    fn find<T>(self, name: &str, targets: &'static [T]) -> Option<&'static T> {
+        let at = NAME_TEXTS.get(self.exact_range())?.binary_search_by(|text| text.compare(name)).ok()?;
+        targets.get(usize::from(*NAME_TARGETS.get(usize::from(self.start) + at)?))
+    }
+
+    fn listed<T>(range: Range<usize>, targets: &'static [T]) -> impl Iterator<Item = (&'static str, &'static T)> {
+        range.filter_map(|at| Some((NAME_TEXTS.get(at)?.get(), targets.get(usize::from(*NAME_TARGETS.get(at)?))?)))
+    }
+
+    fn find_pattern<T>(self, word: &str, targets: &'static [T]) -> Option<(&'static str, &'static T)> {
+        let start = self.exact_range().end;
+        Self::listed(start..start + usize::from(self.patterns), targets)
+            .find(|(name, _)| name.starts_with('-') == word.starts_with('-') && pattern::wildcard(name, word))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Roles {
+    start: u16,
+    count: u8,
+    /// Which role repeats. Past the end if none does.
+    repeat: u8,
+}
+
+impl Roles {
+    pub fn list(self) -> &'static [Role] {
+        ROLES.get(usize::from(self.start)..usize::from(self.start) + usize::from(self.count)).unwrap_or_default()
+    }
+
+    pub fn repeating(self) -> Option<Role> {
+        self.list().get(usize::from(self.repeat)).copied()
+    }
+
+    fn without_first(self) -> Self {
+        match (self.count, self.repeat) {
+            (0, _) | (_, 0) => self,
+            _ => Self { start: self.start + 1, count: self.count - 1, repeat: self.repeat - 1 },
+        }
+    }
+
+    /// The index of the role that operand `position` of `total` takes.
+    fn index_of(self, position: usize, total: usize) -> usize {
+        let (count, repeat) = (usize::from(self.count), usize::from(self.repeat));
+        if repeat >= count || position < repeat {
+            return position;
+        }
+        // A lone operand goes to the repeating role: `ln -s target` names no destination.
+        let trailing = (count - repeat - 1).min(total.saturating_sub(repeat + 1));
+        repeat + (position + trailing + 1).saturating_sub(total.max(position + 1))
+    }
+}
+
+pub(crate) struct Meaning {
+    value: Roles,
+    attached_only: bool,
+    also: Option<Action>,
+    instead: Option<Action>,
+    when: Text,
+    unless: Text,
+    operands: Option<Roles>,
+    default: Option<Text>,
+    here: Option<Role>,
+    prints: Option<Prints>,
+    skips: bool,
+    recursive: bool,
+}
+
+pub(crate) struct Entry {
+    does: Action,
+    bare: Option<Action>,
+    operands: Roles,
+    default: Text,
+    here: Option<Role>,
+    options: Names,
+    subcommands: Names,
+    pub interpreter: Option<Interpreter>,
+    prints: Prints,
+    open: bool,
+    shared: bool,
+    stops: bool,
+    words: bool,
+    bundled: bool,
+    pub tool: bool,
+    /// Whether an unknown word could be an option that changes the effect.
+    options_matter: bool,
+}
+
+impl Entry {
+    pub fn subcommand(&self, word: &str) -> Option<&'static Entry> {
+        self.subcommands.find(word, ENTRIES).or_else(|| Some(self.subcommands.find_pattern(word, ENTRIES)?.1))
+    }
+
+    pub fn is_report(&self) -> bool {
+        matches!(self.does, Action::Report | Action::Wrap)
+    }
+
+    fn has_subcommands(&self) -> bool {
+        self.subcommands.exact > 0 || self.subcommands.patterns > 0
+    }
+
+    fn option(&self, name: &str) -> Option<&'static Meaning> {
+        self.options.find(name, MEANINGS)
+    }
+
+    /// The meaning of a word that matches a pattern, and the length of the pattern's literal start.
+    fn option_pattern(&self, word: &str) -> Option<(&'static Meaning, usize)> {
+        let (name, meaning) = self.options.find_pattern(word, MEANINGS)?;
+        Some((meaning, name.find('*')?))
+    }
+
+    fn abbreviated(&self, start: &str) -> impl Iterator<Item = &'static Meaning> {
+        Names::listed(self.options.exact_range(), MEANINGS)
+            .filter(move |(name, _)| name.starts_with(start))
+            .map(|(_, meaning)| meaning)
+    }
+}
+
+pub(crate) fn exact_program(name: &str) -> Option<&'static Entry> {
+    PROGRAMS.find(name, ENTRIES)
+}
+
+/// The entry for a program's base name, with or without a version suffix.
+pub(crate) fn program(name: &str) -> Option<&'static Entry> {
+    exact_program(name).or_else(|| {
+        let family = if name.starts_with("mkfs.") {
+            "mkfs"
+        } else {
+            name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').trim_end_matches('-')
+        };
+        exact_program(family)
+    })
+}

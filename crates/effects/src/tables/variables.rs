@@ -1,0 +1,108 @@
+//! Environment variables that change what a program does, and names that suggest a secret.
+
+use crate::pattern::wildcard;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Influence {
+    /// Makes a program run another, or read its settings from elsewhere.
+    RunsCode,
+    /// Names a helper program. Values that turn the helper off are harmless.
+    Helper,
+    /// Lists the folders that code is loaded from.
+    SearchPath,
+    /// Names a place that programs write to.
+    Output,
+    /// Holds options for a runtime, some of which load code.
+    Options,
+}
+
+const HARMLESS: &str = "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_MERGE_AUTOEDIT \
+    GIT_LFS_SKIP_SMUDGE GIT_CONFIG_NOSYSTEM GIT_SHA GIT_COMMIT GIT_BRANCH GIT_TAG GIT_ROOT GIT_HASH \
+    PIP_DISABLE_PIP_VERSION_CHECK PIP_NO_CACHE_DIR PIP_NO_INPUT PIP_QUIET UV_NO_PROGRESS UV_NO_SYNC UV_FROZEN \
+    UV_OFFLINE UV_LINK_MODE NPM_CONFIG_LOGLEVEL NPM_CONFIG_YES NPM_CONFIG_FUND NPM_CONFIG_AUDIT DOCKER_BUILDKIT \
+    CARGO_BUILD_JOBS";
+
+const INFLUENCES: &[(Influence, &str)] = &[
+    (Influence::Helper, "*PAGER EDITOR VISUAL *_EDITOR BROWSER"),
+    (
+        Influence::SearchPath,
+        "PYTHONPATH NODE_PATH RUBYLIB PERL5LIB PERLLIB CLASSPATH MYPYPATH GEM_PATH GEM_HOME LUA_PATH LUA_CPATH \
+         VIRTUAL_ENV BUNDLE_GEMFILE",
+    ),
+    (
+        Influence::Output,
+        "GIT_TRACE* TMPDIR CARGO_TARGET_DIR GOBIN GOPATH GOCACHE GOMODCACHE DESTDIR PREFIX SSLKEYLOGFILE \
+         COVERAGE_FILE PYTHONPYCACHEPREFIX LLVM_PROFILE_FILE NODE_V8_COVERAGE UV_CACHE_DIR HISTFILE",
+    ),
+    (
+        Influence::Options,
+        "NODE_OPTIONS *JAVA_OPTIONS JAVA_TOOL_OPTIONS JAVA_OPTS MAVEN_OPTS GRADLE_OPTS RUBYOPT RUSTFLAGS \
+         RUSTDOCFLAGS GOFLAGS MAKEFLAGS GNUMAKEFLAGS PYTEST_ADDOPTS *CFLAGS *CXXFLAGS *CPPFLAGS *LDFLAGS",
+    ),
+    (
+        Influence::RunsCode,
+        "PATH HOME CDPATH ENV BASH_* BASHOPTS SHELLOPTS SHELL .SHELLFLAGS ZDOTDIR PS0 PS1 PS2 PS4 PROMPT_COMMAND \
+         GLOBIGNORE EXECIGNORE POSIXLY_CORRECT TEXTDOMAIN* LD_* DYLD_* GCONV_PATH LOCPATH XDG_CONFIG_* GIT_* \
+         *ASKPASS LESS LESSOPEN LESSCLOSE LESSKEY* MANOPT MANROFFOPT PYTHONSTARTUP PYTHONHOME PYTHONINSPECT \
+         PYTHONBREAKPOINT PYTHONUSERBASE PERL5OPT PERL5DB AWKPATH AWKLIBPATH RIPGREP_CONFIG_PATH GREP_OPTIONS \
+         TAR_OPTIONS TAPE UNZIP UNZIPOPT ZIPOPT BAT_OPTS BAT_CONFIG_* CURL_HOME WGETRC SYSTEM_WGETRC RSYNC_RSH \
+         RSYNC_CONNECT_PROG SIMPLE_BACKUP_SUFFIX RUSTC RUSTC_*WRAPPER RUSTDOC RUSTFMT RUSTUP_HOME CARGO CARGO_HOME \
+         CARGO_BUILD_* CARGO_ALIAS_* CARGO_TARGET_*_RUNNER CARGO_TARGET_*_LINKER CARGO_ENCODED_* GOROOT GOENV \
+         GOPROXY JAVA_HOME MAKEFILES NPM_CONFIG_* YARN_* PIP_* UV_* DOTNET_STARTUP_HOOKS PHPRC PHP_INI_SCAN_DIR \
+         DOCKER_* KUBECONFIG GH_CONFIG_DIR GH_HOST AWS_CONFIG_FILE AWS_ENDPOINT_URL* OPENSSL_CONF *_PROXY \
+         GATEPOST_* PI_CODING_AGENT_DIR",
+    ),
+];
+
+/// Variables that name a compiler or a build tool.
+const TOOL_NAMES: &str = "CC CXX CPP FC LD AR AS RANLIB STRIP MAKE";
+const USUAL_TOOLS: &str = "cc c++ gcc g++ clang clang++ gcc-* g++-* clang-* clang++-* gfortran ld lld ar make";
+
+/// Options that only tune a runtime or a compiler.
+const TUNING_OPTIONS: &str = "--max-old-space-size=* --max_old_space_size=* --experimental-vm-modules \
+    --no-warnings --no-deprecation --trace-* --enable-source-maps --openssl-legacy-provider -Xmx* -Xms* -Xss* \
+    -D -A -W -C warnings -Dwarnings -Awarnings -D_* -DNDEBUG -DDEBUG -O* -g -g3 -Wall -Wextra -Werror* -Wno-* -W0 \
+    -w -std=* -fPIC -fsanitize=* -fno-* -march=* -pthread -lm target-cpu=* -Ctarget-cpu=* opt-level=* -mod=* \
+    -tags=* -count=* -buildvcs=* -race -j* -q -v -vv -x -s";
+
+fn among(patterns: &str, text: &str) -> bool {
+    patterns.split(' ').any(|pattern| wildcard(pattern, text))
+}
+
+/// How setting `name` to `value` sways the programs that follow, if it does.
+pub(crate) fn influence(name: &str, value: &str) -> Option<Influence> {
+    // Programs read lower-case names only for these two families.
+    let upper = name.to_ascii_uppercase();
+    let read_by_programs = upper == name || among("NPM_CONFIG_* *_PROXY", &upper);
+    if !read_by_programs || upper == "NO_PROXY" || among(HARMLESS, &upper) {
+        return None;
+    }
+    if among(TOOL_NAMES, name) {
+        return (!among(USUAL_TOOLS, value) || value.contains([' ', '/', ';', '$'])).then_some(Influence::RunsCode);
+    }
+    let (influence, _) = INFLUENCES.iter().find(|(_, names)| among(names, &upper))?;
+    let harmless = match influence {
+        Influence::Helper => ["", "cat", "true", ":"].contains(&value),
+        Influence::Options => {
+            crate::pattern::is_known(value) && value.split_whitespace().all(|word| among(TUNING_OPTIONS, word))
+        }
+        // `ENV=test` is an everyday setting; only a path makes a shell read a file.
+        Influence::RunsCode => name == "ENV" && value.bytes().all(|byte| byte.is_ascii_alphanumeric()),
+        Influence::SearchPath | Influence::Output => false,
+    };
+    (!harmless).then_some(*influence)
+}
+
+pub(crate) fn is_search_path(name: &str) -> bool {
+    influence(name, "") == Some(Influence::SearchPath)
+}
+
+/// Whether a variable is named like one that holds a secret.
+pub fn is_secret_name(name: &str) -> bool {
+    const WORDS: &str = "*TOKEN *SECRET SECRETS *PASSWORD *PASSWD PASS PASSPHRASE KEY *APIKEY CREDENTIAL* AUTH PAT \
+        DSN COOKIE";
+    let upper = name.to_ascii_uppercase();
+    let describes_one = among("*_FILE *_PATH *_DIR *_SOCK *_NAME *_LENGTH *_COUNT PUBLIC_KEY", &upper);
+    let holds_login = among("*DATABASE_UR* DB_URL REDIS_URL MONGO*_UR* *CONNECTION_STRING *_PWD *WEBHOOK*", &upper);
+    holds_login || (!describes_one && upper.split(['_', '-', '.']).any(|word| among(WORDS, word)))
+}

@@ -1,0 +1,49 @@
+//! The words that program tables are written in. The table compiler shares this file.
+
+macro_rules! vocabulary {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            #[allow(dead_code, reason = "only the table compiler lists the words")]
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+    };
+}
+
+vocabulary! {
+    /// What a command does, apart from the files it names.
+    Action {
+        Report Wrap
+        Project Install Vcs
+        AddPackage Download Push InlineCode
+        Unknown Elevate Signal System GlobalInstall Upload Publish ForcePush Discard Infrastructure
+        Configure Environment RunsOther UnlistedFiles UnlistedOption UnknownValue RunsDownloadedFile
+        MakeFilesystem ForkBomb RunsDownload Approve
+    }
+}
+
+vocabulary! {
+    /// What an operand, or an option's value, is.
+    Role {
+        Text Argument NamePattern
+        Probe List ListTree Read ReadTree Write WriteTree Delete DeleteTree Edit Output
+        Source Moved Linked Destination
+        Execute Script Load Stage Revision Branch Folder
+        Url Send
+        Command Tool Module Shell Code Task Requirement Assignment
+        Sed Awk Jq
+    }
+}
+
+vocabulary! {
+    /// What is known of a program's standard output.
+    Prints { Other Names Lines Input Number Count BaseName FolderName TempPath }
+}
+
+vocabulary! {
+    /// The language of a program that runs its input.
+    Interpreter { Shell Code }
+}

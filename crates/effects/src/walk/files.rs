@@ -1,0 +1,183 @@
+//! Uses of paths, and what the line has done to the disk so far: files written, links made, downloads.
+
+use super::Walker;
+use super::world::World;
+use crate::effect::{Effect, FileUse};
+use crate::value::{Content, Marks, Stream, Value};
+use crate::{Access, Action, path, pattern};
+
+/// Paths that stand for the pipes of process substitutions start so.
+const PIPE: &str = "/dev/fd/pipe-";
+/// The most links that one path is followed through.
+const MAX_HOPS: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Disk<'a> {
+    /// Every content that a file may have been given, oldest first.
+    written: Vec<(String, Stream<'a>)>,
+    links: Vec<(String, String)>,
+    /// The names that downloads may have been saved under.
+    fetched_names: Vec<String>,
+    /// A file was opened on a descriptor that `/dev/stdout` could then name for writing.
+    pub may_reopen: bool,
+}
+
+pub(super) fn is_pipe(path: &str) -> bool {
+    path.starts_with(PIPE)
+}
+
+fn could_be_same(first: &str, second: &str) -> bool {
+    first == second
+        || (!pattern::is_literal(first) && pattern::matches(first, second))
+        || (!pattern::is_literal(second) && pattern::matches(second, first))
+}
+
+impl<'a> Disk<'a> {
+    pub fn new_pipe(&mut self, content: Stream<'a>) -> String {
+        let pipe = format!("{PIPE}{}", self.written.len());
+        self.written.push((pipe.clone(), content));
+        pipe
+    }
+
+    pub fn versions<'d>(&'d self, file: &'d str) -> impl Iterator<Item = &'d Stream<'a>> {
+        self.written.iter().filter(move |(known, _)| could_be_same(known, file)).map(|(_, content)| content)
+    }
+
+    pub fn marks_of(&self, file: &str) -> Marks {
+        let fetched = self.fetched_names.iter().any(|name| file.split('/').any(|part| could_be_same(part, name)));
+        let holding = self.written.iter().filter(|(known, _)| path::is_within(file, known) || could_be_same(known, file));
+        holding.fold(if fetched { Marks::DOWNLOADED } else { Marks::NONE }, |all, (_, content)| all | content.marks)
+    }
+
+    pub fn note_download(&mut self, address: &str) {
+        let name = path::name(address.split(['?', '#', pattern::ONE]).next().unwrap_or_default());
+        if address.contains('/') {
+            self.fetched_names.push(name.trim_end_matches(".git").to_owned());
+        }
+    }
+
+    pub fn note_link(&mut self, link: String, target: String) {
+        self.links.push((link, target));
+    }
+
+    pub fn is_linked(&self, file: &str) -> bool {
+        self.links.iter().any(|(link, _)| path::is_within(file, link))
+    }
+
+    fn size(&self) -> usize {
+        self.written.len() + self.links.len() + self.fetched_names.len()
+    }
+
+    /// Where a path leads through the links that the line made. `spelled` may hold `..`.
+    fn through_links(&self, spelled: &str) -> Vec<String> {
+        let (mut found, mut walked, mut rest) = (Vec::new(), String::new(), spelled);
+        while !rest.is_empty() {
+            let name;
+            (name, rest) = rest.split_once('/').unwrap_or((rest, ""));
+            walked = path::resolve(&walked, name);
+            let targets = self.links.iter().filter(|(link, _)| could_be_same(link, &walked));
+            found.extend(targets.map(|(_, target)| format!("{target}/{rest}")));
+        }
+        found
+    }
+}
+
+impl<'a> Walker<'a> {
+    /// Adds a use of a path that is written relative to `folder`.
+    pub(super) fn touch(&mut self, access: Access, written: &str, folder: &str) {
+        if written.is_empty() || !self.spend(64 + written.len() + folder.len() + 16 * self.disk.size()) {
+            return;
+        }
+        let path = path::resolve(folder, written);
+        if path.starts_with("/dev/") && self.is_stream(access, &path) {
+            return;
+        }
+        if self.defining && pattern::has_unknown(&path) {
+            return;
+        }
+        let spell = || if written.starts_with('/') { written.to_owned() } else { format!("{folder}/{written}") };
+        let goes_up = written.contains("..") && written.split('/').any(|name| name == "..");
+        if !self.disk.links.is_empty() {
+            self.follow_links(access, &spell());
+        }
+        if self.disk.size() > 0 && matches!(access, Access::Execute | Access::WorkIn) && self.disk.marks_of(&path).has(Marks::DOWNLOADED) {
+            self.does(Action::RunsDownloadedFile);
+        }
+        self.emit(Effect::File(FileUse { access, path, spelled: goes_up.then(spell) }));
+    }
+
+    fn follow_links(&mut self, access: Access, spelled: &str) {
+        let mut pending = self.disk.through_links(spelled);
+        for _ in 0..MAX_HOPS {
+            let Some(target) = pending.pop() else { return };
+            self.spend(target.len() * self.disk.links.len());
+            pending.extend(self.disk.through_links(&target));
+            self.emit(Effect::File(FileUse { access, path: path::resolve("/", &target), spelled: None }));
+        }
+        self.does(Action::UnknownValue);
+    }
+
+    /// Whether a path under `/dev` is a stream and no file. A socket is an effect of its own.
+    fn is_stream(&mut self, access: Access, path: &str) -> bool {
+        let reads = matches!(access, Access::Read | Access::ReadTree | Access::Probe | Access::List | Access::Mention);
+        if path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/") {
+            self.does(Action::Upload);
+            return true;
+        }
+        match path {
+            "/dev/null" => reads || matches!(access, Access::Write | Access::Output | Access::Execute | Access::Load),
+            "/dev/stdout" | "/dev/stderr" | "/dev/fd/1" | "/dev/fd/2" | "/dev/tty" => {
+                reads || (access == Access::Write && !self.disk.may_reopen)
+            }
+            "/dev/stdin" | "/dev/zero" | "/dev/random" | "/dev/urandom" => reads,
+            _ => (reads && path.starts_with("/dev/fd/")) || (access == Access::Write && is_pipe(path)),
+        }
+    }
+
+    /// Notes what a file is given, so that running it later in the line is judged by that.
+    pub(super) fn record_content(&mut self, file: &str, mut content: Stream<'a>, append: bool) {
+        if file.starts_with("/dev/") || !self.spend(16 * self.disk.size()) {
+            return;
+        }
+        if let (true, Some(mut before)) = (append, self.disk.versions(file).last().cloned()) {
+            if let Content::Text(text) = &before.content {
+                self.spend(text.len());
+            }
+            before.append(content);
+            content = before;
+        }
+        for target in self.disk.through_links(file).into_iter().take(MAX_HOPS) {
+            self.disk.written.push((path::resolve("/", &target), content.clone()));
+        }
+        if !self.disk.written.iter().any(|(known, version)| known == file && *version == content) {
+            self.disk.written.push((file.to_owned(), content));
+        }
+    }
+
+    /// A glob among words that are only data still lists a folder.
+    pub(super) fn list_globs(&mut self, words: &[Value<'a>], world: &World<'a>) {
+        for word in words.iter().filter(|word| word.has(Marks::MANY) && pattern::has_glob(&word.text)) {
+            self.touch(Access::Probe, &word.text, &world.folder);
+        }
+    }
+
+    /// Words given to a program that may do anything with them.
+    pub(super) fn mention_all(&mut self, words: &[Value<'a>], folder: &str) {
+        let mut previous = "";
+        for word in words {
+            self.mention(previous, &word.text, folder);
+            previous = &word.text;
+        }
+    }
+
+    pub(super) fn mention(&mut self, previous: &str, word: &str, folder: &str) {
+        let loads = previous == "--env-file" || word.starts_with("--env-file=");
+        let path = word.split_once('=').map_or(word, |(_, value)| value).trim_start_matches('@');
+        if pattern::has_unknown(word) {
+            self.does(Action::UnknownValue);
+        }
+        if !path.starts_with('-') && !path.contains([' ', '\n']) && !path.contains("://") {
+            self.touch(if loads { Access::Load } else { Access::Mention }, path, folder);
+        }
+    }
+}

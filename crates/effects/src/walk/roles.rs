@@ -1,0 +1,294 @@
+//! The effects of each word of a command, by the role that its table entry gives it.
+
+use super::Walker;
+use super::simple::Lookup;
+use super::world::{Held, World};
+use crate::effect::Effect;
+use crate::scripts::{self, ScriptEffects};
+use crate::tables::arguments::{Reading, Use};
+use crate::value::{Marks, Stream, Value};
+use crate::vocabulary::{Prints, Role};
+use crate::{Access, Action, path, pattern};
+
+/// Whether a script or a task is named as one that deploys, publishes or releases.
+pub(super) fn names_a_release(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let words = || name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let checks = words().next().is_some_and(|first| matches!(first, "test" | "tests" | "lint" | "check"))
+        || words().any(|word| matches!(word, "spec")) || name.contains(".test.") || name.contains("_test.");
+    let builds = ["build", "assemble", "compile", "bundle"].iter().any(|start| name.starts_with(start)) && !name.contains("and");
+    let releases = |word: &str| {
+        let word = word.strip_prefix("pre").or(word.strip_prefix("post")).unwrap_or(word);
+        word.starts_with("deploy") || word.starts_with("publish") || (word == "release" && !builds)
+    };
+    !checks && words().any(releases)
+}
+
+/// Whether the operand of `git checkout` is more likely a path than a branch.
+fn looks_like_path(word: &str) -> bool {
+    const USUAL_NAMES: &str = "src lib test tests spec docs app apps packages crates scripts bin config public \
+        include cmd internal pkg Makefile Dockerfile Gemfile LICENSE README";
+    let extension = path::name(word).rsplit_once('.').map(|(_, extension)| extension);
+    let first = word.split('/').next().unwrap_or_default();
+    word.starts_with(['.', '/', ':'])
+        || word.ends_with('/')
+        || word.contains(['*', '?', '['])
+        || pattern::has_glob(word)
+        || extension.is_some_and(|extension| extension != "x" && extension.starts_with(char::is_alphabetic))
+        || USUAL_NAMES.split(' ').any(|name| name == word || (name == first && matches!(first, "src" | "lib" | "packages" | "crates")))
+}
+
+pub(super) fn access_of(role: Role, recursive: bool) -> Option<Access> {
+    Some(match (role, recursive) {
+        (Role::Probe, _) => Access::Probe,
+        (Role::List | Role::ListTree, _) => Access::List,
+        (Role::Read | Role::Source, false) => Access::Read,
+        (Role::Read | Role::Source, true) | (Role::ReadTree, _) => Access::ReadTree,
+        (Role::Write | Role::Edit, false) => Access::Write,
+        (Role::Write | Role::Edit, true) | (Role::WriteTree, _) => Access::WriteTree,
+        (Role::Delete, false) => Access::Delete,
+        (Role::Delete, true) | (Role::DeleteTree, _) => Access::DeleteTree,
+        (Role::Output, _) => Access::Output,
+        (Role::Moved, _) => Access::Move,
+        (Role::Execute, _) => Access::Execute,
+        (Role::Load, _) => Access::Load,
+        (Role::Stage, _) => Access::Stage,
+        _ => return None,
+    })
+}
+
+impl<'a> Walker<'a> {
+    /// Walks every use of a word, and returns where the text that the command reads came from.
+    pub(super) fn roles(&mut self, reading: &Reading, words: &mut [Value<'a>], marks: Marks, world: &mut World<'a>) -> Marks {
+        let mut marks = marks;
+        if self.marks_seen.has(Marks::DOWNLOADED) {
+            let read = reading.uses.iter().filter(|used| matches!(used.role, Role::Read | Role::ReadTree | Role::Source | Role::Edit));
+            for text in read.filter_map(|used| words.get(used.word)?.text.get(used.offset..)) {
+                marks |= self.disk.marks_of(&path::resolve(&world.folder, text));
+                self.spend(1024);
+            }
+        }
+        for used in &reading.uses {
+            match used.role {
+                Role::Command | Role::Tool | Role::Module => self.inner_command(used, words, world),
+                Role::Shell => self.inner_shell(reading, used, words, world),
+                _ => self.word_role(reading, used, words, marks, world),
+            }
+        }
+        let implied = reading.default.into_iter().chain(reading.here.filter(|_| !reading.asks_for_help).map(|role| (role, ".")));
+        for (role, operand) in implied {
+            if let Some(access) = access_of(role, reading.recursive) {
+                self.use_path(access, &path::resolve_with_home(&world.folder, self.home, operand), marks, &world.folder);
+            }
+        }
+        self.transfer(reading, words, &world.folder);
+        marks
+    }
+
+    fn inner_command(&mut self, used: &Use, words: &mut [Value<'a>], world: &mut World<'a>) {
+        let lookup = match used.role {
+            Role::Tool => Lookup::Tool,
+            Role::Module => Lookup::Module,
+            _ => Lookup::Program,
+        };
+        let Some(inner) = words.get_mut(used.word..) else { return };
+        if used.offset > 0 {
+            let mut inner = inner.to_vec();
+            inner.iter_mut().take(1).for_each(|first| *first = first.tail(used.offset));
+            return self.run_wrapped(&mut inner, lookup, world);
+        }
+        // `sudo` and others take settings before the command.
+        let settings = inner.iter().take_while(|word| word.text.split_once('=').is_some_and(|(name, _)| super::expand::is_name(name)));
+        let (settings, inner) = inner.split_at_mut(settings.count());
+        for setting in settings {
+            self.attach(|walker| walker.judge_setting_word(&setting.text, &world.folder));
+        }
+        self.run_wrapped(inner, lookup, world);
+    }
+
+    fn inner_shell(&mut self, reading: &Reading, used: &Use, words: &mut [Value<'a>], world: &mut World<'a>) {
+        let is_piece = |other: &&Use| other.role == Role::Shell && other.is_operand;
+        let mut pieces: Vec<&Use> = vec![used];
+        if used.is_operand {
+            if reading.uses.iter().find(is_piece).is_some_and(|first| first.word != used.word) {
+                return;
+            }
+            pieces = reading.uses.iter().filter(is_piece).collect();
+        }
+        let values = pieces.iter().filter_map(|piece| Some(words.get(piece.word)?.tail(piece.offset))).collect();
+        let text = self.joined(Held::Array(values));
+        let last = pieces.last().map_or(used.word, |last| last.word);
+        // After `sh -c text` comes `$0`, and then the arguments.
+        let is_plain = words.get(last + 1).is_none_or(|name| !name.has(Marks::MANY | Marks::SPLITS));
+        let arguments = (reading.entry.interpreter.is_some() && is_plain).then(|| words.get(last + 2..).unwrap_or_default().to_vec());
+        self.new_shell(&text, arguments.as_deref(), world);
+        for piece in pieces {
+            words.iter_mut().skip(piece.word).take(1).for_each(|word| word.marks |= Marks::DATA);
+        }
+    }
+
+    fn word_role(&mut self, reading: &Reading, used: &Use, words: &mut [Value<'a>], marks: Marks, world: &mut World<'a>) {
+        let (before, rest) = words.split_at_mut(used.word.min(words.len()));
+        let Some(word) = rest.first_mut() else { return };
+        let is_data = match used.role {
+            Role::Text if used.is_operand => matches!(reading.does, Action::Report | Action::Vcs),
+            Role::Text => used.offset == 0 && !matches!(reading.does, Action::Infrastructure | Action::Unknown),
+            role => matches!(role, Role::Sed | Role::Awk | Role::Jq | Role::NamePattern),
+        };
+        if is_data {
+            word.marks |= Marks::DATA;
+        }
+        let (text, folder) = (word.text.get(used.offset..).unwrap_or_default(), &*world.folder);
+        if let Some(access) = access_of(used.role, reading.recursive && used.is_operand) {
+            if used.offset > 0 && text.starts_with('~') {
+                // The shell leaves this tilde alone, but many programs expand it.
+                self.touch(access, &path::resolve_with_home(folder, self.home, text), folder);
+            }
+            if text != "-" || !matches!(access, Access::Read | Access::ReadTree | Access::Write | Access::Execute) {
+                self.use_path(access, if access == Access::Execute { text.split("::").next().unwrap_or(text) } else { text }, marks, folder);
+            }
+            if access == Access::Write && used.is_operand && reading.prints == Prints::Input {
+                let content = if reading.has_options { Stream::unknown(marks) } else { self.input.clone() };
+                self.record_content(&path::resolve(folder, text), content, false);
+            }
+            return;
+        }
+        match used.role {
+            Role::Text if pattern::has_glob(text) && used.offset == 0 => self.touch(Access::Probe, text, folder),
+            Role::Argument if self.is_wrapper() => {}
+            Role::Argument if used.offset > 0 => self.mention("", &word.text, folder),
+            Role::Argument => self.mention(before.last().map_or("", |previous| &previous.text), text, folder),
+            Role::NamePattern if !text.starts_with('!') => self.touch(Access::Filter, &pattern::from_glob(text), folder),
+            Role::Script if text != "-" => self.script_file(text, reading.entry.interpreter, world),
+            Role::Revision => self.revision(text, folder),
+            Role::Branch => self.branch_or_path(reading, used, text, folder),
+            Role::Url => self.address(text, reading.does == Action::Download, folder),
+            Role::Send => self.request_text(text, folder),
+            Role::Code => self.inline_code(&word.tail(used.offset), folder),
+            Role::Task if !pattern::is_known(text) => self.does(Action::UnknownValue),
+            Role::Task if names_a_release(text) => self.does(Action::Publish),
+            Role::Requirement => self.requirement(text, folder),
+            Role::Assignment => self.judge_setting_word(text, folder),
+            Role::Sed => self.tool_script(scripts::sed::read, text, world),
+            Role::Awk => self.tool_script(scripts::awk::read, text, world),
+            Role::Jq => self.tool_script(scripts::jq::read, text, world),
+            _ => {}
+        }
+    }
+
+    fn is_wrapper(&self) -> bool {
+        self.analysis.commands.get(self.current).is_some_and(|command| command.kind == crate::Kind::Wrapper)
+    }
+
+    /// Uses a path, and notes what a write does to a file that the line may run later.
+    fn use_path(&mut self, access: Access, text: &str, marks: Marks, folder: &str) {
+        self.touch(access, text, folder);
+        if matches!(access, Access::Write | Access::Output) {
+            let file = path::resolve(folder, text);
+            // `wget` saves under a name of its own; the rest of the working folder is as it was.
+            let saves_here = access == Access::Output && file == folder && self.fetches();
+            if (marks.has(Marks::DOWNLOADED) && !saves_here) || self.disk.versions(&file).next().is_some() {
+                self.record_content(&file, Stream::unknown(marks), false);
+            }
+        }
+    }
+
+    fn fetches(&self) -> bool {
+        self.analysis.commands.get(self.current).is_some_and(|command| command.effects.contains(&Effect::Does(Action::Download)))
+    }
+
+    fn revision(&mut self, text: &str, folder: &str) {
+        if [":!", ":^", ":(exclude"].iter().any(|start| text.starts_with(start)) {
+            return;
+        }
+        let file = match text.rsplit_once(':') {
+            Some((_, file)) => file.rsplit_once(')').map_or(file, |(_, file)| file).trim_start_matches('/'),
+            None => text,
+        };
+        self.touch(Access::Read, &pattern::from_glob(file), folder);
+    }
+
+    fn branch_or_path(&mut self, reading: &Reading, used: &Use, text: &str, folder: &str) {
+        let follows_another = reading.uses.iter().any(|other| other.role == Role::Branch && other.word < used.word);
+        if used.after_dashes || follows_another || looks_like_path(text) {
+            self.does(Action::Discard);
+            self.touch(Access::Write, text, folder);
+        } else if !pattern::is_known(text) {
+            self.does(Action::UnknownValue);
+        }
+    }
+
+    fn address(&mut self, text: &str, downloads: bool, folder: &str) {
+        if text.contains([pattern::UNKNOWN, pattern::STAR, pattern::DEEP]) {
+            self.does(Action::UnknownValue);
+        }
+        let scheme = text.split_once(':').map_or("", |(scheme, _)| scheme).to_ascii_lowercase();
+        if scheme == "file" {
+            let file = text.get(5..).unwrap_or_default().trim_start_matches("//localhost");
+            let file = crate::tools::percent_decoded(file.split(['?', '#']).next().unwrap_or_default());
+            if file.contains(['{', '[']) {
+                self.does(Action::UnknownValue);
+            }
+            return self.touch(Access::ReadTree, &file, folder);
+        }
+        // These run a helper, or send whatever bytes the address holds.
+        if text.contains("::") && !text.contains('[') || matches!(&*scheme, "gopher" | "dict" | "telnet" | "smtp" | "smtps") || scheme.contains('{') {
+            self.does(Action::Upload);
+        }
+        if text.starts_with(['/', '.']) {
+            self.touch(if downloads { Access::ReadTree } else { Access::WorkIn }, text, folder);
+        }
+        if downloads {
+            self.disk.note_download(text);
+        }
+        self.emit(Effect::Contacts(text.to_owned()));
+    }
+
+    fn request_text(&mut self, text: &str, folder: &str) {
+        if text.contains([pattern::UNKNOWN, pattern::DEEP]) {
+            self.does(Action::UnknownValue);
+        }
+        let named = |(name, _): &(&str, &str)| name.trim_end_matches(['=', ':']).bytes().all(|b| b.is_ascii_alphanumeric() || b"_-[]".contains(&b));
+        if let Some((_, file)) = text.split_once(['@', '<']).filter(named).filter(|(_, file)| *file != "-") {
+            self.touch(Access::Read, file.split(';').next().unwrap_or_default().trim_matches('"'), folder);
+            self.does(Action::Upload);
+        } else if text.ends_with("@-") {
+            self.does(Action::Upload);
+        }
+    }
+
+    fn requirement(&mut self, text: &str, folder: &str) {
+        if !pattern::is_known(text) && !text.starts_with('.') && !text.contains('/') {
+            self.does(Action::UnknownValue);
+        }
+        if text.starts_with(['.', '/', pattern::UNKNOWN]) || (text.contains('/') && !text.contains([':', '@'])) {
+            self.touch(Access::Execute, text.split(['[', pattern::CLASS]).next().unwrap_or(text), folder);
+        } else {
+            self.does(Action::AddPackage);
+        }
+    }
+
+    fn tool_script(&mut self, read: fn(&str) -> ScriptEffects, text: &str, world: &World<'a>) {
+        let effects = read(text);
+        if effects.unreadable || pattern::has_glob(text) {
+            self.does(Action::UnknownValue);
+        }
+        for (holds, action) in [
+            (effects.unknown_file, Action::UnknownValue),
+            (effects.environment, Action::Environment),
+            (effects.runs_unknown || !effects.runs.is_empty(), Action::RunsOther),
+        ] {
+            if holds {
+                self.does(action);
+            }
+        }
+        effects.reads.iter().for_each(|file| self.touch(Access::Read, file, &world.folder));
+        for file in &effects.writes {
+            self.touch(Access::Write, file, &world.folder);
+            self.record_content(&path::resolve(&world.folder, file), Stream::unknown(self.input.marks), false);
+        }
+        for command in effects.runs {
+            self.with_input(Stream::unknown(self.input.marks), |walker| walker.new_shell(&Value::new(command), None, &mut world.clone()));
+        }
+    }
+}
