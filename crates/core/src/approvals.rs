@@ -1,6 +1,9 @@
 //! Takes a call from its verdict to its ending, one step at a time, and makes its one record.
 
-use crate::{Call, Channel, Choice, Decision, Ending, Gate, Host, Part, Progress, Record, Reply, Request, Step, Verdict};
+use crate::{
+    Call, Channel, Choice, Decision, Ending, Gate, Host, Part, Progress, Record, Reply, Request, Step,
+    Verdict,
+};
 use serde_json::Value;
 
 /// The longest that a host is told to wait before the next step.
@@ -31,7 +34,10 @@ impl Outcome {
     }
 
     fn failed(error: &str) -> Self {
-        Self::denied(Ending::ChannelFailure, format!("gate: the approval channel failed, so the call did not run: {error}"))
+        Self::denied(
+            Ending::ChannelFailure,
+            format!("gate: the approval channel failed, so the call did not run: {error}"),
+        )
     }
 
     fn of_policy(verdict: &Verdict) -> Self {
@@ -44,7 +50,10 @@ impl Gate {
     /// One step toward a final answer. It never blocks.
     pub fn settle(&mut self, call: &Call, host: &mut dyn Host) -> Progress {
         let known = self.pending.iter().position(|pending| pending.call.id == call.id);
-        let is_same = |pending: &Pending| (&pending.call.tool, &pending.call.input, &pending.call.cwd) == (&call.tool, &call.input, &call.cwd);
+        let is_same = |pending: &Pending| {
+            (&pending.call.tool, &pending.call.input, &pending.call.cwd)
+                == (&call.tool, &call.input, &call.cwd)
+        };
         if known.and_then(|at| self.pending.get(at)).is_some_and(|pending| !is_same(pending)) {
             let verdict = crate::decide::refusal("another call with the same id is waiting for approval");
             return Progress::Settled(self.record(call, Outcome::of_policy(&verdict), verdict, host).into());
@@ -69,8 +78,12 @@ impl Gate {
     }
 
     pub fn cancel(&mut self, id: &str, host: &mut dyn Host) -> Option<Record> {
-        let pending = self.pending.swap_remove(self.pending.iter().position(|pending| pending.call.id == id)?);
-        let outcome = Outcome::denied(Ending::Cancelled, "gate: the call was cancelled while it waited for approval".into());
+        let pending =
+            self.pending.swap_remove(self.pending.iter().position(|pending| pending.call.id == id)?);
+        let outcome = Outcome::denied(
+            Ending::Cancelled,
+            "gate: the call was cancelled while it waited for approval".into(),
+        );
         Some(self.record(&pending.call, outcome, pending.verdict, host))
     }
 
@@ -104,7 +117,13 @@ impl Gate {
     }
 
     /// Polls first, and then checks the deadline. With no ending yet, gives the time until the next step.
-    fn poll(&mut self, pending: &Pending, call: &Call, verdict: &Verdict, host: &mut dyn Host) -> Result<Outcome, u32> {
+    fn poll(
+        &mut self,
+        pending: &Pending,
+        call: &Call,
+        verdict: &Verdict,
+        host: &mut dyn Host,
+    ) -> Result<Outcome, u32> {
         let is_held = match host.approvals_poll(&call.id) {
             Ok(Reply::Answered(answer)) => {
                 if answer.choice == Choice::AllowForRun {
@@ -112,14 +131,21 @@ impl Gate {
                     self.grants.extend(grants);
                 }
                 let decision = if answer.choice == Choice::Deny { Decision::Deny } else { Decision::Allow };
-                return Ok(Outcome { decision, ending: Ending::Person, reason: answer.reason, actor: answer.actor });
+                return Ok(Outcome {
+                    decision,
+                    ending: Ending::Person,
+                    reason: answer.reason,
+                    actor: answer.actor,
+                });
             }
             _ if verdict.decision == Decision::Allow => return Ok(Outcome::of_policy(verdict)),
             Err(error) => return Ok(Outcome::failed(&error)),
             Ok(reply) => reply == Reply::Waiting,
         };
         match pending.deadline.saturating_sub(host.clock()) {
-            0 if !is_held => Ok(Outcome::failed(&format!("it could not be reached within {}ms", pending.wait_ms))),
+            0 if !is_held => {
+                Ok(Outcome::failed(&format!("it could not be reached within {}ms", pending.wait_ms)))
+            }
             0 => Ok(Outcome {
                 decision: if pending.allow_on_timeout { Decision::Allow } else { Decision::Deny },
                 ..Outcome::denied(Ending::Timeout, format!("gate: no decision within {}ms", pending.wait_ms))

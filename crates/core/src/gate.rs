@@ -31,8 +31,13 @@ impl Gate {
 
     /// On a problem, the last good configuration stays.
     pub fn configure(&mut self, config: Config) -> Result<Status, Problem> {
-        let (setup, status) = Setup::new(config).inspect_err(|problem| self.problem = Some(problem.clone()))?;
-        if self.setup.as_ref().is_some_and(|old| (old.user_level, old.level) != (setup.user_level, setup.level)) {
+        let (setup, status) =
+            Setup::new(config).inspect_err(|problem| self.problem = Some(problem.clone()))?;
+        if self
+            .setup
+            .as_ref()
+            .is_some_and(|old| (old.user_level, old.level) != (setup.user_level, setup.level))
+        {
             self.grants.clear();
         }
         self.setup = Some(setup);
@@ -109,11 +114,16 @@ impl Gate {
     fn unconfigured(&self) -> Verdict {
         let cause = match &self.problem {
             Some(problem) if problem.source == Source::Policy => format!("the policy is broken ({problem})"),
-            Some(problem) if problem.source == Source::ProjectPolicy => format!("the project's policy is broken ({problem})"),
+            Some(problem) if problem.source == Source::ProjectPolicy => {
+                format!("the project's policy is broken ({problem})")
+            }
             Some(problem) => problem.to_string(),
             None => "the gate has not been configured".to_owned(),
         };
-        Verdict { reason: format!("gate: every call is blocked because {cause}. Ask the user to correct it."), ..refusal("") }
+        Verdict {
+            reason: format!("gate: every call is blocked because {cause}. Ask the user to correct it."),
+            ..refusal("")
+        }
     }
 
     pub fn grants(&self) -> &[Grant] {
@@ -145,7 +155,9 @@ impl Gate {
 fn writes_a_mask(input: &serde_json::Map<String, Value>, analysis: &Analysis<'_>) -> bool {
     fn added_masks(key: &str, value: &Value) -> isize {
         match value {
-            Value::String(text) => text.matches(MASK).count() as isize * if key.starts_with("old") { -1 } else { 1 },
+            Value::String(text) => {
+                text.matches(MASK).count() as isize * if key.starts_with("old") { -1 } else { 1 }
+            }
             Value::Array(items) => items.iter().map(|item| added_masks(key, item)).sum(),
             Value::Object(members) => members.iter().map(|(key, value)| added_masks(key, value)).sum(),
             _ => 0,

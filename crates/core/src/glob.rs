@@ -11,7 +11,8 @@ impl PathGlob {
         let compile = |glob: &String| {
             let glob = glob.strip_prefix("./").unwrap_or(glob);
             // A bare name is meant at any depth, and a folder with all that it holds.
-            let depth = if glob.trim_end_matches('/').contains('/') || glob.starts_with('~') { "" } else { "**/" };
+            let depth =
+                if glob.trim_end_matches('/').contains('/') || glob.starts_with('~') { "" } else { "**/" };
             pattern::from_glob(&format!("{depth}{glob}{}", if glob.ends_with('/') { "**" } else { "" }))
         };
         Self(alternatives(glob).iter().filter(|glob| !pattern::has_unknown(glob)).map(compile).collect())

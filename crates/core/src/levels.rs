@@ -28,9 +28,24 @@ impl Need {
 }
 
 /// Names of files and folders whose content runs later, or sets up an agent.
-const RUN_LATER: &[&str] =
-    &[".git", ".envrc", ".pi", ".omp", ".claude", ".codex", ".gemini", ".cursor", ".agents", ".opencode", ".mcp.json", ".husky"];
-const DISKS: &[&str] = &["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-", "loop", "block/", "root"];
+const RUN_LATER: &[&str] = &[
+    ".git",
+    ".envrc",
+    ".pi",
+    ".omp",
+    ".claude",
+    ".codex",
+    ".gemini",
+    ".cursor",
+    ".agents",
+    ".opencode",
+    ".mcp.json",
+    ".husky",
+];
+const DISKS: &[&str] = &[
+    "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-", "loop", "block/",
+    "root",
+];
 
 pub(crate) fn action(action: Action) -> (Need, &'static str) {
     use Need::{High, Low, Medium, Never, Person};
@@ -93,10 +108,15 @@ const OUTSIDE: &str = ", outside the workspace";
 
 /// What a use of a path needs, and a remark on the path. Secrets that are denied never get here.
 pub(crate) fn file(places: &Places, access: Access, file: &str, is_secret: bool) -> (Need, &'static str) {
-    use Access::{Delete, DeleteTree, Execute, Filter, Hint, Link, List, Load, Mention, Move, Probe, Read, ReadTree, Stage, WorkIn};
+    use Access::{
+        Delete, DeleteTree, Execute, Filter, Hint, Link, List, Load, Mention, Move, Probe, Read, ReadTree,
+        Stage, WorkIn,
+    };
     match access {
         _ if is_secret => (Need::Person, ", which is a secret"),
-        Mention | Hint if places.harms_gate(Access::Write, file) => (Need::Person, ", which belongs to the gate"),
+        Mention | Hint if places.harms_gate(Access::Write, file) => {
+            (Need::Person, ", which belongs to the gate")
+        }
         Mention | Hint | Filter => (Need::Low, ""),
         _ if file.starts_with(pattern::UNKNOWN) => (Need::Person, ", a path the gate cannot know"),
         Probe | List | Read | ReadTree => read(places, access, file),
@@ -109,7 +129,9 @@ pub(crate) fn file(places: &Places, access: Access, file: &str, is_secret: bool)
         },
         Link => change(places, file),
         Access::Write | Access::Instantiate | Access::Output => match file.strip_prefix("/dev/") {
-            Some(device) if DISKS.iter().any(|disk| device.starts_with(disk)) => (Need::Never, ", a disk device"),
+            Some(device) if DISKS.iter().any(|disk| device.starts_with(disk)) => {
+                (Need::Never, ", a disk device")
+            }
             _ => change(places, file),
         },
     }
@@ -122,7 +144,8 @@ fn read(places: &Places, access: Access, file: &str) -> (Need, &'static str) {
         _ => None,
     };
     let holds_secrets = |folder: &str| {
-        could_hold(folder, &places.home) || path::below(folder, &places.home).is_some_and(|rest| secrets::HOLDERS.contains(&rest))
+        could_hold(folder, &places.home)
+            || path::below(folder, &places.home).is_some_and(|rest| secrets::HOLDERS.contains(&rest))
     };
     match whole_tree {
         Some(folder) if holds_secrets(folder) => (Need::Person, ", which holds the user's secrets"),
@@ -132,10 +155,20 @@ fn read(places: &Places, access: Access, file: &str) -> (Need, &'static str) {
 }
 
 fn change(places: &Places, file: &str) -> (Need, &'static str) {
-    let runs_later = |name: &str| RUN_LATER.iter().any(|known| name.starts_with('.') && pattern::matches(name, known) || (name.len() > 3 && name.ends_with(known.get(1..).unwrap_or(known)) && !name.is_ascii() && pattern::matches(name, known)));
+    let runs_later = |name: &str| {
+        RUN_LATER.iter().any(|known| {
+            name.starts_with('.') && pattern::matches(name, known)
+                || (name.len() > 3
+                    && name.ends_with(known.get(1..).unwrap_or(known))
+                    && !name.is_ascii()
+                    && pattern::matches(name, known))
+        })
+    };
     match places.inside(file) {
         None => (Need::Person, OUTSIDE),
-        Some(rest) if (rest.contains("/.") || !rest.is_ascii()) && rest.split('/').any(runs_later) => (Need::Person, ", which can run code later"),
+        Some(rest) if (rest.contains("/.") || !rest.is_ascii()) && rest.split('/').any(runs_later) => {
+            (Need::Person, ", which can run code later")
+        }
         Some(_) => (Need::Medium, ""),
     }
 }
@@ -144,11 +177,16 @@ fn change(places: &Places, file: &str) -> (Need, &'static str) {
 fn tree(places: &Places, access: Access, file: &str, folder: &str) -> (Need, &'static str) {
     let filtered = folder.contains(DEEP) && !pattern::matches(path::name(folder), path::name(&places.home));
     if access == Access::DeleteTree && !filtered && could_hold(folder, &places.home) {
-        return (Need::Never, if folder == "/" { ", the whole filesystem" } else { ", which wipes the home folder" });
+        return (
+            Need::Never,
+            if folder == "/" { ", the whole filesystem" } else { ", which wipes the home folder" },
+        );
     }
     match change(places, file) {
         (Need::Medium, _) if places.holds_a_root(folder) => (Need::Person, ", a whole workspace"),
-        (Need::Medium, _) if access != Access::Move => (Need::High, if folder == file { "" } else { ", all that the folder holds" }),
+        (Need::Medium, _) if access != Access::Move => {
+            (Need::High, if folder == file { "" } else { ", all that the folder holds" })
+        }
         other => other,
     }
 }

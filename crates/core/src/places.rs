@@ -27,7 +27,11 @@ pub(crate) struct Places {
 
 /// A host's path in the form that effects use.
 pub(crate) fn normalized(given: &str) -> String {
-    if given.starts_with('/') { path::resolve("", given) } else { path::resolve("", &given.replace('\\', "/")) }
+    if given.starts_with('/') {
+        path::resolve("", given)
+    } else {
+        path::resolve("", &given.replace('\\', "/"))
+    }
 }
 
 /// The folder that a pattern covers all of, as `dir/*` does `dir`. None if it spells part of a name.
@@ -45,7 +49,11 @@ pub(crate) fn emptied_folder(mut file: &str) -> Option<&str> {
 
 /// Whether a path or a pattern could be `other`, or a folder above it.
 pub(crate) fn could_hold(file: &str, other: &str) -> bool {
-    if pattern::is_literal(file) { path::is_within(other, file) } else { could_be(&format!("{file}/{DEEP_TEXT}"), other) }
+    if pattern::is_literal(file) {
+        path::is_within(other, file)
+    } else {
+        could_be(&format!("{file}/{DEEP_TEXT}"), other)
+    }
 }
 
 fn could_be(pattern: &str, other: &str) -> bool {
@@ -59,14 +67,19 @@ impl Places {
     pub fn new(facts: &Facts, extra_roots: &[String], warnings: &mut Vec<String>) -> Self {
         let fold = |path: String| if facts.ignore_case { path.to_lowercase() } else { path };
         let (home, cwd) = (fold(normalized(&facts.home)), normalized(&facts.cwd));
-        let given = |paths: &[String]| -> Vec<String> { paths.iter().map(|path| fold(normalized(path))).collect() };
-        let below_home = |names: &str| -> Vec<String> { names.split(' ').map(|name| path::resolve(&home, name)).collect() };
+        let given =
+            |paths: &[String]| -> Vec<String> { paths.iter().map(|path| fold(normalized(path))).collect() };
+        let below_home = |names: &str| -> Vec<String> {
+            names.split(' ').map(|name| path::resolve(&home, name)).collect()
+        };
         let mut roots = given(&facts.roots);
         roots.extend(extra_roots.iter().map(|root| fold(path::resolve_with_home(&cwd, &home, root))));
         roots.retain(|root| {
             let too_wide = path::is_within(&home, root) || !root.contains('/') || root == "/";
             if too_wide {
-                warnings.push(format!("{root} holds the home folder, so it is not a workspace: work there asks first"));
+                warnings.push(format!(
+                    "{root} holds the home folder, so it is not a workspace: work there asks first"
+                ));
             }
             !too_wide
         });
@@ -92,7 +105,12 @@ impl Places {
     pub fn inside<'p>(&self, file: &'p str) -> Option<&'p str> {
         self.in_root(file).or_else(|| {
             // A home folder that lies in a temp folder is still the home folder.
-            let in_home = || path::is_within(file, &self.home) || (!pattern::is_literal(file) && !file.contains(pattern::DEEP) && could_be(&first_components(file, &self.home), &self.home));
+            let in_home = || {
+                path::is_within(file, &self.home)
+                    || (!pattern::is_literal(file)
+                        && !file.contains(pattern::DEEP)
+                        && could_be(&first_components(file, &self.home), &self.home))
+            };
             self.temp_folders.iter().find_map(|folder| {
                 path::below(file, folder).filter(|_| !path::is_within(&self.home, folder) || !in_home())
             })
@@ -112,30 +130,42 @@ impl Places {
     /// Whether a path is, or could hold, a whole workspace root or temp folder.
     pub fn holds_a_root(&self, file: &str) -> bool {
         // A filtered listing yields what is below its start, not the start itself.
-        let file = file.split_once(pattern::DEEP).map_or(Cow::from(file), |(start, _)| format!("{start}\u{0}").into());
+        let file = file
+            .split_once(pattern::DEEP)
+            .map_or(Cow::from(file), |(start, _)| format!("{start}\u{0}").into());
         self.roots.iter().chain(&self.temp_folders).any(|root| could_hold(&file, root))
     }
 
     /// Whether a file is in an agent's own folder, wherever that has been moved to.
     pub fn is_beside_gate_file(&self, file: &str) -> bool {
-        self.gate_files.iter().any(|own| path::name(own) == "gatepost" && path::parent(own) == path::parent(file))
+        self.gate_files
+            .iter()
+            .any(|own| path::name(own) == "gatepost" && path::parent(own) == path::parent(file))
     }
 
     /// Whether this use of a path changes the gate, or touches the relay's database.
     pub fn harms_gate(&self, access: Access, file: &str) -> bool {
-        use Access::{Delete, DeleteTree, Instantiate, Link, List, Move, Output, Probe, ReadTree, Write, WriteTree};
+        use Access::{
+            Delete, DeleteTree, Instantiate, Link, List, Move, Output, Probe, ReadTree, Write, WriteTree,
+        };
         let takes_trees = matches!(access, DeleteTree | WriteTree | Move | Link);
         let changes = takes_trees || matches!(access, Write | Instantiate | Output | Delete);
-        let could_be_database = || file.contains(".db") || file.contains(".sqlite") || file.contains("/gatepost");
+        let could_be_database =
+            || file.contains(".db") || file.contains(".sqlite") || file.contains("/gatepost");
         if !changes && (matches!(access, Probe | List) || !could_be_database()) {
             return false;
         }
         self.gate_files.iter().any(|own| {
-            let is_own = file.strip_prefix(own.as_str()).is_some_and(|rest| matches!(rest, "" | "-wal" | "-shm") || rest.starts_with('/'))
-                || (!pattern::is_literal(file) && could_be(&first_components(file, own), own) && !self.is_wide_in_workspace(file));
+            let is_own = file
+                .strip_prefix(own.as_str())
+                .is_some_and(|rest| matches!(rest, "" | "-wal" | "-shm") || rest.starts_with('/'))
+                || (!pattern::is_literal(file)
+                    && could_be(&first_components(file, own), own)
+                    && !self.is_wide_in_workspace(file));
             if !changes {
                 let name = path::name(file);
-                let is_database = name.contains(".db") || name.contains(".sqlite") || pattern::matches(name, "relay.db");
+                let is_database =
+                    name.contains(".db") || name.contains(".sqlite") || pattern::matches(name, "relay.db");
                 return is_own && (is_database || (access == ReadTree && file == own && name == "gatepost"));
             }
             // Deleting a whole workspace is the level's to judge, though the gate may have files in it.
@@ -147,7 +177,9 @@ impl Places {
     /// "Some file in the workspace" is not taken to be the gate's unless it spells a hidden name or the gate's.
     fn is_wide_in_workspace(&self, file: &str) -> bool {
         let vague = self.inside(file).and_then(|rest| rest.split_once(pattern::DEEP));
-        vague.is_some_and(|(start, rest)| !start.contains("/.") && !rest.contains("/.pi") && !rest.contains("perm-"))
+        vague.is_some_and(|(start, rest)| {
+            !start.contains("/.") && !rest.contains("/.pi") && !rest.contains("perm-")
+        })
     }
 }
 

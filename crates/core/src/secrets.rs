@@ -7,8 +7,12 @@ pub(crate) const ENVIRONMENT: &str = "Environment file";
 const CRYPTO: &str = "Crypto material";
 const CREDENTIALS: &str = "Credentials file";
 
-const FOLDERS: &[(&str, &str)] =
-    &[(".ssh", "SSH directory"), (".aws", "AWS directory"), (".gnupg", "GnuPG directory"), (".kube", "Kubernetes directory")];
+const FOLDERS: &[(&str, &str)] = &[
+    (".ssh", "SSH directory"),
+    (".aws", "AWS directory"),
+    (".gnupg", "GnuPG directory"),
+    (".kube", "Kubernetes directory"),
+];
 
 const EXTENSIONS: &[(&str, &str)] =
     &[("env", ENVIRONMENT), ("pem", CRYPTO), ("key", CRYPTO), ("p12", CRYPTO), ("pfx", CRYPTO)];
@@ -39,12 +43,37 @@ const IN_FOLDER: &[(&str, &str, &str)] = &[
     (".gemini", "oauth_creds.json", CREDENTIALS),
 ];
 
-const DATA_EXTENSIONS: &[&str] =
-    &["json", "yaml", "yml", "toml", "ini", "xml", "csv", "txt", "cfg", "conf", "properties", "db", "enc", "bak"];
+const DATA_EXTENSIONS: &[&str] = &[
+    "json",
+    "yaml",
+    "yml",
+    "toml",
+    "ini",
+    "xml",
+    "csv",
+    "txt",
+    "cfg",
+    "conf",
+    "properties",
+    "db",
+    "enc",
+    "bak",
+];
 
 /// Folders below home that hold one of the secrets above, so that reading all of one reads it.
-pub(crate) const HOLDERS: &[&str] =
-    &["/.config", "/.config/gh", "/.docker", "/.pi", "/.pi/agent", "/.omp", "/.omp/agent", "/.claude", "/.codex", "/.gemini", "/.cargo"];
+pub(crate) const HOLDERS: &[&str] = &[
+    "/.config",
+    "/.config/gh",
+    "/.docker",
+    "/.pi",
+    "/.pi/agent",
+    "/.omp",
+    "/.omp/agent",
+    "/.claude",
+    "/.codex",
+    "/.gemini",
+    "/.cargo",
+];
 
 /// Whether a name, or a pattern that is aimed at it, is `secret`. A wide pattern such as `*` is not.
 pub(crate) fn names(name: &str, secret: &str) -> bool {
@@ -52,7 +81,9 @@ pub(crate) fn names(name: &str, secret: &str) -> bool {
         return true;
     }
     let starts_hidden = secret.starts_with('.') && name.starts_with('.');
-    !name.is_ascii() && pattern::matches(name, secret) && (starts_hidden || pattern::spelled_length(name) >= 3)
+    !name.is_ascii()
+        && pattern::matches(name, secret)
+        && (starts_hidden || pattern::spelled_length(name) >= 3)
 }
 
 /// The label of the secret folder that `file` is in, or is.
@@ -60,7 +91,8 @@ pub(crate) fn folder_label(file: &str) -> Option<&'static str> {
     if !file.contains("/.") && file.is_ascii() {
         return None;
     }
-    file.split('/').find_map(|name| FOLDERS.iter().find(|(secret, _)| names(name, secret)).map(|(_, label)| *label))
+    file.split('/')
+        .find_map(|name| FOLDERS.iter().find(|(secret, _)| names(name, secret)).map(|(_, label)| *label))
 }
 
 /// The label of the secret that `file` is, by the first match.
@@ -72,9 +104,16 @@ pub(crate) fn label(file: &str) -> Option<&'static str> {
     let is_environ = file.starts_with("/proc/") && pattern::matches(name, "environ");
     let in_folder = || {
         // In a folder that is spelled out, even `*` is aimed at its secret.
-        let mut listed = IN_FOLDER.iter().filter(|(_, secret, _)| name == *secret || (!name.is_ascii() && pattern::matches(name, secret)));
-        let found = listed.find(|(holder, ..)| names(folder(), holder) && (*holder != "agent" || file.contains("/.")));
-        found.filter(|(holder, secret, _)| names(name, secret) || holder.starts_with('.') || file.contains("/.")).map(|known| known.2)
+        let mut listed = IN_FOLDER
+            .iter()
+            .filter(|(_, secret, _)| name == *secret || (!name.is_ascii() && pattern::matches(name, secret)));
+        let found = listed
+            .find(|(holder, ..)| names(folder(), holder) && (*holder != "agent" || file.contains("/.")));
+        found
+            .filter(|(holder, secret, _)| {
+                names(name, secret) || holder.starts_with('.') || file.contains("/.")
+            })
+            .map(|known| known.2)
     };
     match by_name {
         Some(ENVIRONMENT) => by_name,
@@ -85,15 +124,24 @@ pub(crate) fn label(file: &str) -> Option<&'static str> {
 
 fn name_label(name: &str) -> Option<&'static str> {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    if matches!(extension, "example" | "sample" | "template" | "dist" | "pub") && !(extension == "pub" && name.starts_with(".env")) {
+    if matches!(extension, "example" | "sample" | "template" | "dist" | "pub")
+        && !(extension == "pub" && name.starts_with(".env"))
+    {
         return None;
     }
     // The first part of `.env.local`, `credentials.json` or `id_rsa.bak`.
-    let first = name.get(..name.match_indices('.').find(|(at, _)| *at > 0).map_or(name.len(), |(at, _)| at)).unwrap_or(name);
-    let has_data_extension = || first == name || DATA_EXTENSIONS.iter().any(|known| pattern::matches(extension, known));
+    let first = name
+        .get(..name.match_indices('.').find(|(at, _)| *at > 0).map_or(name.len(), |(at, _)| at))
+        .unwrap_or(name);
+    let has_data_extension =
+        || first == name || DATA_EXTENSIONS.iter().any(|known| pattern::matches(extension, known));
     let by_name = NAMES.iter().find(|(secret, label)| match *label {
         ENVIRONMENT => names(first, secret),
-        CRYPTO => (names(first, secret) || first.strip_prefix(secret).is_some_and(|rest| rest.starts_with(['_', '-']))) && has_data_extension(),
+        CRYPTO => {
+            (names(first, secret)
+                || first.strip_prefix(secret).is_some_and(|rest| rest.starts_with(['_', '-'])))
+                && has_data_extension()
+        }
         _ => names(first, secret) && has_data_extension(),
     });
     let by_extension = || {
@@ -103,13 +151,18 @@ fn name_label(name: &str) -> Option<&'static str> {
             _ => pattern::spelled_length(extension) > 0 && pattern::matches(extension, secret),
         })
     };
-    by_name.filter(|_| !name.starts_with(UNKNOWN) || pattern::spelled_length(first) >= 3).or_else(by_extension).map(|(_, label)| *label)
+    by_name
+        .filter(|_| !name.starts_with(UNKNOWN) || pattern::spelled_length(first) >= 3)
+        .or_else(by_extension)
+        .map(|(_, label)| *label)
 }
 
 /// Whether a secret's name could as well be a word or a property: `credentials`, `process.env`, `item.key`.
 pub(crate) fn is_ambiguous(file: &str) -> bool {
     let name = path::name(file);
-    folder_label(file).is_none() && !name.starts_with('.') && (name == "credentials" || name.ends_with(".key") || name.ends_with(".env"))
+    folder_label(file).is_none()
+        && !name.starts_with('.')
+        && (name == "credentials" || name.ends_with(".key") || name.ends_with(".env"))
 }
 
 #[cfg(test)]
@@ -123,9 +176,29 @@ mod tests {
     #[test]
     fn names_and_aimed_patterns_are_secret() {
         for name in [
-            ".env", ".env.local", "prod.env", ".env*", ".e?v", ".[e]nv", ".*", "*.pem", "*.p?m", "*key*", "server.k*", "id_*",
-            "id_rsa.bak", "id_ed25519_work", "credentials", "credentials.y*", "cred*", ".docker/*", ".ss*/config", ".ssh/skills/x.sh",
-            "skills/sub/.env.sh", ".pi/agent/auth.json", ".npmrc",
+            ".env",
+            ".env.local",
+            "prod.env",
+            ".env*",
+            ".e?v",
+            ".[e]nv",
+            ".*",
+            "*.pem",
+            "*.p?m",
+            "*key*",
+            "server.k*",
+            "id_*",
+            "id_rsa.bak",
+            "id_ed25519_work",
+            "credentials",
+            "credentials.y*",
+            "cred*",
+            ".docker/*",
+            ".ss*/config",
+            ".ssh/skills/x.sh",
+            "skills/sub/.env.sh",
+            ".pi/agent/auth.json",
+            ".npmrc",
         ] {
             assert!(label_of(name).is_some(), "{name}");
         }
@@ -134,8 +207,24 @@ mod tests {
     #[test]
     fn lookalikes_and_wide_patterns_are_not() {
         for name in [
-            ".env.example", ".env.*.sample", ".envrc", "env.ts", "*", "*.*", "*.json", "*.py", "c*", "**", "credentials.ts",
-            "credentials/index.ts", "id_rsa.pub", "docker/config.json", "src/agent/*", "src/agent/auth.json", "skills/.env.sh", ".env/bin/python",
+            ".env.example",
+            ".env.*.sample",
+            ".envrc",
+            "env.ts",
+            "*",
+            "*.*",
+            "*.json",
+            "*.py",
+            "c*",
+            "**",
+            "credentials.ts",
+            "credentials/index.ts",
+            "id_rsa.pub",
+            "docker/config.json",
+            "src/agent/*",
+            "src/agent/auth.json",
+            "skills/.env.sh",
+            ".env/bin/python",
         ] {
             assert_eq!(label_of(name), None, "{name}");
         }

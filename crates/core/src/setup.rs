@@ -29,24 +29,37 @@ fn refused(message: String) -> Problem {
 impl Setup {
     pub fn new(config: Config) -> Result<(Self, Status), Problem> {
         let facts = &config.facts;
-        let agent = Agent::from_name(&facts.agent).ok_or_else(|| refused(format!("`{}` is not a known agent", facts.agent)))?;
-        let folders = [&facts.cwd, &facts.home].into_iter().chain(&facts.roots).chain(&facts.temp_folders).chain(&facts.readable);
-        if let Some(relative) = folders.chain(&facts.gate_files).find(|folder| !path::is_absolute(&folder.replace('\\', "/"))) {
+        let agent = Agent::from_name(&facts.agent)
+            .ok_or_else(|| refused(format!("`{}` is not a known agent", facts.agent)))?;
+        let folders = [&facts.cwd, &facts.home]
+            .into_iter()
+            .chain(&facts.roots)
+            .chain(&facts.temp_folders)
+            .chain(&facts.readable);
+        if let Some(relative) =
+            folders.chain(&facts.gate_files).find(|folder| !path::is_absolute(&folder.replace('\\', "/")))
+        {
             return Err(refused(format!("`{relative}` is not an absolute path")));
         }
         let mut user = config.policy.as_deref().map(policy::load).transpose()?.unwrap_or_default();
         let project = config.project_policy.as_deref().map(policy::load).transpose();
         let mut project = project.map_err(|problem| Problem { source: Source::ProjectPolicy, ..problem })?;
-        if config.channel == Channel::Missing && (user.can_ask() || project.as_ref().is_some_and(Policy::has_ask_rules)) {
-            return Err(refused("this policy can ask, but there is no approval channel to ask through".into()));
+        if config.channel == Channel::Missing
+            && (user.can_ask() || project.as_ref().is_some_and(Policy::has_ask_rules))
+        {
+            return Err(refused(
+                "this policy can ask, but there is no approval channel to ask through".into(),
+            ));
         }
-        let user_level = config.level.or(user.level).unwrap_or_default().min(config.max_level.unwrap_or(Level::Off));
+        let user_level =
+            config.level.or(user.level).unwrap_or_default().min(config.max_level.unwrap_or(Level::Off));
         let mut warnings = std::mem::take(&mut user.warnings);
         if let Some(project) = &mut project {
             let mut ignored = project.keep_only_tightening();
             ignored.extend(project.level.filter(|level| *level > user_level).map(|_| "higher mode"));
             if !ignored.is_empty() {
-                warnings.push(format!("a project's policy can only tighten; ignored: {}", ignored.join(", ")));
+                warnings
+                    .push(format!("a project's policy can only tighten; ignored: {}", ignored.join(", ")));
             }
             warnings.extend(project.warnings.drain(..).map(|warning| format!("project policy: {warning}")));
         }
@@ -54,23 +67,57 @@ impl Setup {
         let places = Places::new(facts, &user.roots, &mut warnings);
         let (cwd, home) = (normalized(&facts.cwd), normalized(&facts.home));
         let bases = || places.roots.iter().take(facts.roots.len()).chain([&cwd]);
-        let exceptions = user.excepted_secrets.iter().flat_map(|file| bases().map(|base| path::resolve_with_home(base, &home, file)));
+        let exceptions = user
+            .excepted_secrets
+            .iter()
+            .flat_map(|file| bases().map(|base| path::resolve_with_home(base, &home, file)));
         let excepted_secrets = exceptions.map(|file| places.folded(&file).into_owned()).collect();
         let approvals = user.approvals.clone();
-        let status = Status { level, warnings, relay_url: approvals.url, token_env: approvals.token_env, grace_ms: approvals.grace_ms };
+        let status = Status {
+            level,
+            warnings,
+            relay_url: approvals.url,
+            token_env: approvals.token_env,
+            grace_ms: approvals.grace_ms,
+        };
         let Config { run_id, channel, max_wait_ms, .. } = config;
-        Ok((Self { run_id, agent, cwd, home, places, user, project, user_level, level, channel, max_wait_ms, excepted_secrets }, status))
+        Ok((
+            Self {
+                run_id,
+                agent,
+                cwd,
+                home,
+                places,
+                user,
+                project,
+                user_level,
+                level,
+                channel,
+                max_wait_ms,
+                excepted_secrets,
+            },
+            status,
+        ))
     }
 
     /// The label of the secret that a folded path is.
     pub fn secret_label(&self, file: &str) -> Option<&'static str> {
         let places = &self.places;
         // A workspace may be named anything.
-        let built_in = if places.roots.iter().any(|root| root == file) { secrets::folder_label(file) } else { secrets::label(file) };
-        let built_in = built_in.or_else(|| (file.ends_with("/auth.json") && places.is_beside_gate_file(file)).then_some("Credentials file"));
+        let built_in = if places.roots.iter().any(|root| root == file) {
+            secrets::folder_label(file)
+        } else {
+            secrets::label(file)
+        };
+        let built_in = built_in.or_else(|| {
+            (file.ends_with("/auth.json") && places.is_beside_gate_file(file)).then_some("Credentials file")
+        });
         let added = |policy: &Policy| {
             let relative = || places.in_root(file).or(Some(file));
-            policy.added_secrets.iter().any(|glob| glob.matches(file, relative(), &places.home, places.ignore_case))
+            policy
+                .added_secrets
+                .iter()
+                .any(|glob| glob.matches(file, relative(), &places.home, places.ignore_case))
         };
         let excepted = || self.excepted_secrets.iter().any(|known| known == file);
         match built_in.or_else(|| added(&self.user).then_some("Listed in the policy")) {

@@ -9,14 +9,24 @@ use toml::Table;
 fn families() -> BTreeMap<String, Table> {
     let folder = env::var("GATEPOST_PROGRAMS").unwrap_or("../effects/programs".into());
     let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
-    let read = |path: PathBuf| (path.file_stem().unwrap().to_str().unwrap().into(), toml::from_str(&fs::read_to_string(&path).unwrap()).unwrap());
+    let read = |path: PathBuf| {
+        (
+            path.file_stem().unwrap().to_str().unwrap().into(),
+            toml::from_str(&fs::read_to_string(&path).unwrap()).unwrap(),
+        )
+    };
     files.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).map(read).collect()
 }
 
 const CLAIMS: [&str; 5] = ["low", "medium", "high", "ask", "deny"];
 
 fn examples<'t>(entry: &'t toml::Value, claim: &str) -> impl Iterator<Item = &'t str> {
-    entry.get(claim).and_then(toml::Value::as_array).into_iter().flatten().map(|example| example.as_str().unwrap())
+    entry
+        .get(claim)
+        .and_then(toml::Value::as_array)
+        .into_iter()
+        .flatten()
+        .map(|example| example.as_str().unwrap())
 }
 
 #[test]
@@ -30,7 +40,10 @@ fn every_example_gets_its_level() {
                 let actual = support::lowest_level(verdicts.each_ref().map(|verdict| verdict.decision));
                 if actual != claim {
                     let strictest = verdicts.iter().rfind(|verdict| verdict.decision != Decision::Allow);
-                    failures.push(format!("[{name}] {example:?}: {actual}, not {claim}. {}", strictest.map_or("", |verdict| &verdict.reason)));
+                    failures.push(format!(
+                        "[{name}] {example:?}: {actual}, not {claim}. {}",
+                        strictest.map_or("", |verdict| &verdict.reason)
+                    ));
                 }
             }
         }
@@ -42,7 +55,8 @@ fn every_example_gets_its_level() {
 fn every_program_has_an_example() {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for (name, entry) in families().values().flatten() {
-        *counts.entry(name.split(' ').next().unwrap().into()).or_default() += CLAIMS.iter().flat_map(|claim| examples(entry, claim)).count();
+        *counts.entry(name.split(' ').next().unwrap().into()).or_default() +=
+            CLAIMS.iter().flat_map(|claim| examples(entry, claim)).count();
     }
     assert!(counts.len() >= 200);
     counts.retain(|_, count| *count == 0);
@@ -55,16 +69,25 @@ fn reference() -> String {
          the program's entries give one for, run in the workspace. The shell's builtins, `env`, `xargs` and `find` are known too.\n",
     );
     for (family, entries) in families() {
-        page += &format!("\n## {family}\n\n| Program | Low | Medium | High | Always asks |\n|---|---|---|---|---|\n");
+        page += &format!(
+            "\n## {family}\n\n| Program | Low | Medium | High | Always asks |\n|---|---|---|---|---|\n"
+        );
         let mut programs: BTreeMap<&str, Vec<&toml::Value>> = BTreeMap::new();
         for (name, entry) in &entries {
             programs.entry(name.split(' ').next().unwrap()).or_default().push(entry);
         }
         for (program, own) in programs {
-            let aliases = entries.get(program).and_then(|entry| entry.get("aliases")?.as_str()).unwrap_or_default();
-            page += &format!("| {}", [program].into_iter().chain(aliases.split_whitespace()).collect::<Vec<_>>().join(", "));
+            let aliases =
+                entries.get(program).and_then(|entry| entry.get("aliases")?.as_str()).unwrap_or_default();
+            page += &format!(
+                "| {}",
+                [program].into_iter().chain(aliases.split_whitespace()).collect::<Vec<_>>().join(", ")
+            );
             for claim in &CLAIMS[..4] {
-                let example = own.iter().flat_map(|entry| examples(entry, claim)).find(|example| !example.contains(['\n', '`', '|']));
+                let example = own
+                    .iter()
+                    .flat_map(|entry| examples(entry, claim))
+                    .find(|example| !example.contains(['\n', '`', '|']));
                 page += &example.map_or(" |".into(), |example| format!(" | `{example}`"));
             }
             page += " |\n";

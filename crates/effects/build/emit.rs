@@ -96,10 +96,11 @@ impl Tables {
         let repeat = words.iter().position(|role| role.ends_with("...")).unwrap_or(usize::from(u8::MAX));
         let roles = words.iter().map(|role| word("Role", Role::ALL, role.trim_end_matches("...")));
         let roles = roles.collect::<Result<Vec<_>, _>>()?;
-        let start = (0..self.roles.len()).find(|&at| self.roles[at..].starts_with(&roles)).unwrap_or_else(|| {
-            self.roles.extend(roles.clone());
-            self.roles.len() - roles.len()
-        });
+        let start =
+            (0..self.roles.len()).find(|&at| self.roles[at..].starts_with(&roles)).unwrap_or_else(|| {
+                self.roles.extend(roles.clone());
+                self.roles.len() - roles.len()
+            });
         Ok(format!("Roles{{start:{start},count:{},repeat:{repeat}}}", roles.len()))
     }
 
@@ -133,7 +134,10 @@ impl Tables {
             };
             add_names(&mut options, names, meaning)?;
         }
-        Ok(self.names(options))
+        match options.keys().find(|name| !name.starts_with('-') && !name.contains('*')) {
+            Some(name) => Err(format!("`{name}` is neither an option nor a pattern")),
+            None => Ok(self.names(options)),
+        }
     }
 
     fn entry(&mut self, entry: &Entry, children: Names) -> Result<usize, String> {

@@ -74,8 +74,9 @@ pub fn read_folder(folder: &Path) -> Result<Node, String> {
 fn read_file(path: &Path, root: &mut Node) -> Result<(), Box<dyn std::error::Error>> {
     let entries: BTreeMap<String, Entry> = toml::from_str(&fs::read_to_string(path)?)?;
     for (name, entry) in entries {
-        let node =
-            name.split_whitespace().fold(&mut *root, |node, word| node.children.entry(word.into()).or_default());
+        let node = name
+            .split_whitespace()
+            .fold(&mut *root, |node, word| node.children.entry(word.into()).or_default());
         if node.entry.replace(entry).is_some() {
             return Err(format!("`{name}` is in two files").into());
         }

@@ -138,7 +138,9 @@ pub fn matches(mut pattern: &str, mut text: &str) -> bool {
                 retry = Some((wanted.as_str(), text));
                 Some((wanted.as_str(), text))
             }
-            (Some(NUMBER), _) => Some((wanted.as_str(), text.trim_start_matches(|c: char| c.is_ascii_digit()))),
+            (Some(NUMBER), _) => {
+                Some((wanted.as_str(), text.trim_start_matches(|c: char| c.is_ascii_digit())))
+            }
             (Some(CLASS), Some(c)) => {
                 let (set, after) = split_class(wanted.as_str());
                 class_holds(set, c).then_some((after, given.as_str()))
@@ -178,7 +180,8 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     let Some((start, pattern)) = pattern.split_once('*') else { return pattern == text };
     let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
     let Some(text) = text.strip_prefix(start).and_then(|text| text.strip_suffix(end)) else { return false };
-    middle.is_empty() || middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1)).is_some()
+    middle.is_empty()
+        || middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1)).is_some()
 }
 
 #[cfg(test)]

@@ -147,7 +147,9 @@ impl<'a> Stream<'a> {
         self.marks |= next.marks;
         self.content = match (std::mem::take(&mut self.content), next.content) {
             (Content::Nothing, content) | (content, Content::Nothing) => content,
-            (Content::Text(first), Content::Text(second)) if first.len() + second.len() <= MAX_JOINED_BYTES => {
+            (Content::Text(first), Content::Text(second))
+                if first.len() + second.len() <= MAX_JOINED_BYTES =>
+            {
                 Content::Text((first.into_owned() + &second).into())
             }
             (Content::Names(mut names), Content::Names(more)) => {
@@ -164,7 +166,8 @@ impl<'a> Stream<'a> {
 
     /// This stream or another.
     pub fn merge(&mut self, other: Self) {
-        let is_number = |content: &Content| matches!(content, Content::Text(text) if Value::new(text.trim()).is_number());
+        let is_number =
+            |content: &Content| matches!(content, Content::Text(text) if Value::new(text.trim()).is_number());
         let is_vague = |content: &Content| matches!(content, Content::Nothing | Content::Names(_));
         if is_vague(&self.content) && is_vague(&other.content) {
             return self.append(other);

@@ -33,7 +33,7 @@ vocabulary! {
         Source Moved Linked Destination
         Execute Script Load Stage Revision Branch Folder
         Url Send
-        Command Tool Module Shell Code Task Requirement Assignment
+        Command Tool Module Shell Code Task TaskOrProgram Requirement Assignment
         Sed Awk Jq
     }
 }

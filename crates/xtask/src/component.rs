@@ -16,7 +16,8 @@ pub fn build() -> Result<()> {
     let linked = format!("target/wasm/{TARGET}/component/gatepost_component.wasm");
     let mut module = ModuleConfig::new().generate_producers_section(false).parse_file(linked)?;
     remove_wasi(&mut module)?;
-    let component = wit_component::ComponentEncoder::default().validate(true).module(&module.emit_wasm())?.encode()?;
+    let component =
+        wit_component::ComponentEncoder::default().validate(true).module(&module.emit_wasm())?.encode()?;
     fs::create_dir_all("dist")?;
     let temporary = format!("{OUTPUT}.{}", std::process::id());
     fs::write(&temporary, &component)?;

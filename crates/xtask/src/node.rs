@@ -19,7 +19,12 @@ fn own_node() -> Result<Option<PathBuf>> {
         return Ok(None);
     }
     let folder = tools_folder("node")?;
-    let installed = || ["bin", "node_modules/.bin"].iter().map(|bin| folder.join(bin)).find(|bin| is_recent(&bin.join("node")));
+    let installed = || {
+        ["bin", "node_modules/.bin"]
+            .iter()
+            .map(|bin| folder.join(bin))
+            .find(|bin| is_recent(&bin.join("node")))
+    };
     if installed().is_none() {
         if is_on_path("micromamba") {
             conda_install(&folder, &["nodejs=24"])?;
@@ -29,7 +34,11 @@ fn own_node() -> Result<Option<PathBuf>> {
     }
     match installed() {
         Some(bin) => Ok(Some(bin)),
-        None => bail!("Node {}.{} or later is needed. Install it, or npm or micromamba to fetch it with.", OLDEST.0, OLDEST.1),
+        None => bail!(
+            "Node {}.{} or later is needed. Install it, or npm or micromamba to fetch it with.",
+            OLDEST.0,
+            OLDEST.1
+        ),
     }
 }
 

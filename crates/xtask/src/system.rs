@@ -6,8 +6,16 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 pub fn run(command: &mut Command) -> Result<()> {
-    let status = command.stdin(Stdio::null()).status().with_context(|| format!("cannot start {:?}", command.get_program()))?;
-    ensure!(status.success(), "{:?} {:?} failed", command.get_program(), command.get_args().collect::<Vec<_>>());
+    let status = command
+        .stdin(Stdio::null())
+        .status()
+        .with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    ensure!(
+        status.success(),
+        "{:?} {:?} failed",
+        command.get_program(),
+        command.get_args().collect::<Vec<_>>()
+    );
     Ok(())
 }
 
@@ -44,20 +52,28 @@ pub fn apt_install(packages: &[&str]) -> Result<()> {
 /// Makes a conda-forge environment in `folder`.
 pub fn conda_install(folder: &Path, arguments: &[&str]) -> Result<()> {
     eprintln!("Installing {} into {}", arguments.join(" "), folder.display());
-    run(Command::new("micromamba").args(["create", "-q", "-y", "-c", "conda-forge", "-p"]).arg(folder).args(arguments))
+    run(Command::new("micromamba")
+        .args(["create", "-q", "-y", "-c", "conda-forge", "-p"])
+        .arg(folder)
+        .args(arguments))
 }
 
 pub fn install_test_programs() -> Result<()> {
     let has_postgres = env::var_os("GATEPOST_POSTGRES_BIN").is_some()
         || is_on_path("initdb")
-        || fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten().any(|version| version.path().join("bin/initdb").exists());
+        || fs::read_dir("/usr/lib/postgresql")
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|version| version.path().join("bin/initdb").exists());
     let wanted = [
         ("postgresql", has_postgres),
         ("chromium", env::var_os("CHROMIUM").is_some() || is_on_path("chromium")),
         ("tmux", is_on_path("tmux")),
         ("python3-venv", output(Command::new("python3").args(["-c", "import ensurepip"])).is_some()),
     ];
-    let missing: Vec<&str> = wanted.iter().filter(|(_, present)| !present).map(|(package, _)| *package).collect();
+    let missing: Vec<&str> =
+        wanted.iter().filter(|(_, present)| !present).map(|(package, _)| *package).collect();
     if missing.is_empty() { Ok(()) } else { apt_install(&missing) }
 }
 
@@ -66,13 +82,17 @@ pub fn python_with(name: &str, packages: &[&str]) -> Result<PathBuf> {
     let folder = tools_folder(name)?;
     let python = folder.join("bin/python");
     if !python.exists() {
-        let is_recent = output(Command::new("python3").args(["-c", "import sys; assert sys.version_info >= (3, 12)"])).is_some();
+        let is_recent =
+            output(Command::new("python3").args(["-c", "import sys; assert sys.version_info >= (3, 12)"]))
+                .is_some();
         if name == "peers" && !is_recent {
             conda_install(&folder, &["python=3.12", "pip"])?;
         } else {
             run(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
         }
     }
-    run(Command::new(&python).args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"]).args(packages))?;
+    run(Command::new(&python)
+        .args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check"])
+        .args(packages))?;
     Ok(python)
 }

@@ -12,12 +12,18 @@ const RUSTUP_PATIENCE: Duration = Duration::from_secs(60);
 const LIBC_FOLDERS: [&str; 3] = ["/usr/lib/wasm32-wasip2", "/usr/lib/wasm32-wasip1", "/usr/lib/wasm32-wasi"];
 
 fn is_installed() -> bool {
-    output(Command::new("rustc").args(["--print", "target-libdir", "--target", TARGET])).is_some_and(|folder| Path::new(&folder).is_dir())
+    output(Command::new("rustc").args(["--print", "target-libdir", "--target", TARGET]))
+        .is_some_and(|folder| Path::new(&folder).is_dir())
 }
 
 fn add_with_rustup() -> Result<()> {
     eprintln!("Asking rustup for {TARGET}");
-    let Ok(mut rustup) = Command::new("rustup").args(["target", "add", TARGET]).stdin(Stdio::null()).stderr(Stdio::null()).spawn() else {
+    let Ok(mut rustup) = Command::new("rustup")
+        .args(["target", "add", TARGET])
+        .stdin(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+    else {
         return Ok(());
     };
     let start = Instant::now();
@@ -43,7 +49,10 @@ pub fn prepare(build: &mut Command) -> Result<Vec<String>> {
         return Ok(Vec::new());
     }
     if !library.exists() {
-        ensure!(is_on_path("micromamba"), "run `rustup target add {TARGET}`, or install micromamba to build that target from source");
+        ensure!(
+            is_on_path("micromamba"),
+            "run `rustup target add {TARGET}`, or install micromamba to build that target from source"
+        );
         conda_install(&folder, &["--no-deps", &format!("rust-src={version}")])?;
     }
     let libc = || LIBC_FOLDERS.iter().map(PathBuf::from).find(|folder| folder.join("libc.a").exists());
@@ -51,6 +60,9 @@ pub fn prepare(build: &mut Command) -> Result<Vec<String>> {
         apt_install(&["wasi-libc"])?;
     }
     let libc = libc().context("wasi-libc has no libc.a in any of the usual places")?;
-    build.arg("-Zbuild-std=std,panic_abort").env("RUSTC_BOOTSTRAP", "1").env("__CARGO_TESTS_ONLY_SRC_ROOT", library);
+    build
+        .arg("-Zbuild-std=std,panic_abort")
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("__CARGO_TESTS_ONLY_SRC_ROOT", library);
     Ok(vec!["-Clink-self-contained=no".into(), format!("-L{}", libc.display())])
 }

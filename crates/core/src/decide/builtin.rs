@@ -37,7 +37,9 @@ impl Concern<'_> {
         match self.need {
             need if !need.is_met_at(level) => Finding::new(Decision::Ask, Step::BuiltIn, self.why()),
             Need::Low => Finding::new(Decision::Allow, Step::BuiltIn, "only reads or reports"),
-            _ if self.file.is_some() => Finding::new(Decision::Allow, Step::BuiltIn, "does only what this level allows"),
+            _ if self.file.is_some() => {
+                Finding::new(Decision::Allow, Step::BuiltIn, "does only what this level allows")
+            }
             _ => Finding::new(Decision::Allow, Step::BuiltIn, self.phrase),
         }
     }
@@ -90,19 +92,30 @@ impl<'j> Judge<'j> {
         Ok(worst)
     }
 
-    fn weigh<'c>(&self, access: Access, shown: Cow<'c, str>, worst: &mut Concern<'c>) -> Result<(), Finding<'j>> {
+    fn weigh<'c>(
+        &self,
+        access: Access,
+        shown: Cow<'c, str>,
+        worst: &mut Concern<'c>,
+    ) -> Result<(), Finding<'j>> {
         let places = &self.setup.places;
         let file = &*places.folded(&shown);
         let phrase = levels::verb(access);
-        let denial = |step, remark: &str| Finding::new(Decision::Deny, step, [phrase, " ", &pattern::display(&shown), remark].concat());
+        let denial = |step, remark: &str| {
+            Finding::new(Decision::Deny, step, [phrase, " ", &pattern::display(&shown), remark].concat())
+        };
         let label = match access {
             Access::Probe => None,
-            Access::List => secrets::folder_label(file).filter(|_| !pattern::is_literal(file) || secrets::folder_label(path::parent(file)).is_none()),
+            Access::List => secrets::folder_label(file).filter(|_| {
+                !pattern::is_literal(file) || secrets::folder_label(path::parent(file)).is_none()
+            }),
             Access::WorkIn => secrets::folder_label(file),
             _ => self.setup.secret_label(file),
         };
         let asks_instead = match access {
-            Access::Load | Access::Instantiate => label == Some(secrets::ENVIRONMENT) && !file.starts_with("/proc/"),
+            Access::Load | Access::Instantiate => {
+                label == Some(secrets::ENVIRONMENT) && !file.starts_with("/proc/")
+            }
             Access::Mention | Access::Hint => access == Access::Hint || secrets::is_ambiguous(file),
             other => matches!(other, Access::Stage | Access::List),
         };
@@ -111,8 +124,10 @@ impl<'j> Judge<'j> {
         }
         let is_secret = label.is_some() && !(access == Access::Hint && secrets::is_ambiguous(file));
         let (need, remark) = levels::file(places, access, file, is_secret);
-        let emptied = emptied_folder(file).filter(|_| matches!(access, Access::Delete | Access::DeleteTree) && file.contains(DEEP));
-        let harms_gate = places.harms_gate(access, file) || emptied.is_some_and(|folder| places.harms_gate(Access::DeleteTree, folder));
+        let emptied = emptied_folder(file)
+            .filter(|_| matches!(access, Access::Delete | Access::DeleteTree) && file.contains(DEEP));
+        let harms_gate = places.harms_gate(access, file)
+            || emptied.is_some_and(|folder| places.harms_gate(Access::DeleteTree, folder));
         match need {
             _ if !harms_gate => {}
             Need::Never => return Err(denial(Step::Floor, remark)),

@@ -22,7 +22,9 @@ pub(super) fn joined<'w>(words: impl Iterator<Item = &'w str>) -> String {
         match (is_bare(word), text.is_empty()) {
             (true, true) => text.push_str(&shown),
             (true, false) => text.extend([" ", &shown]),
-            (false, first) => text.extend([if first { "'" } else { " '" }, &shown.replace('\'', "'\\''"), "'"]),
+            (false, first) => {
+                text.extend([if first { "'" } else { " '" }, &shown.replace('\'', "'\\''"), "'"])
+            }
         }
     }
     text
@@ -38,7 +40,8 @@ pub(super) fn names_program(source: &str, command: &Command<'_>) -> bool {
     let is_edge = |c: char| !(c.is_alphanumeric() || matches!(c, '_' | '-'));
     !name.is_empty()
         && source.match_indices(name).any(|(at, _)| {
-            let (before, after) = (source.get(..at).unwrap_or_default(), source.get(at + name.len()..).unwrap_or_default());
+            let (before, after) =
+                (source.get(..at).unwrap_or_default(), source.get(at + name.len()..).unwrap_or_default());
             before.ends_with(is_edge) && after.chars().next().is_none_or(is_edge)
         })
 }
@@ -62,7 +65,8 @@ impl<'c> Forms<'c> {
         let plain = self.plain.get_or_init(|| {
             let (first, rest) = self.command.words.split_first()?;
             let kept = rest.iter().filter(|word| !word.is_global_option()).map(|word| &*word.text);
-            (first.text.contains('/') || rest.iter().any(Value::is_global_option)).then(|| joined([program(self.command)].into_iter().chain(kept)))
+            (first.text.contains('/') || rest.iter().any(Value::is_global_option))
+                .then(|| joined([program(self.command)].into_iter().chain(kept)))
         });
         plain.as_deref()
     }
@@ -71,7 +75,10 @@ impl<'c> Forms<'c> {
     pub fn texts(&self, restricts: bool) -> impl Iterator<Item = &str> {
         let (written, expanded) = (self.command.written, self.expanded());
         let plain = if restricts { self.plain() } else { None };
-        [Some(expanded), (written != expanded).then_some(written), plain].into_iter().flatten().filter(|text| !text.is_empty())
+        [Some(expanded), (written != expanded).then_some(written), plain]
+            .into_iter()
+            .flatten()
+            .filter(|text| !text.is_empty())
     }
 }
 
@@ -101,8 +108,11 @@ impl<'j> Judge<'j> {
             return true;
         }
         self.spend(heredocs.len());
-        let in_body = heredocs.iter().any(|body| body.start <= command.span.start && command.span.start < body.end);
-        !in_body && (command.wrapper.is_none() || (command.written.is_empty() && names_program(self.whole_line(), command)))
+        let in_body =
+            heredocs.iter().any(|body| body.start <= command.span.start && command.span.start < body.end);
+        !in_body
+            && (command.wrapper.is_none()
+                || (command.written.is_empty() && names_program(self.whole_line(), command)))
     }
 
     /// The commands that run this one, innermost first.

@@ -10,7 +10,10 @@ fn listed<'p>(view: View<'_>, level: Level, decision: Decision, index: usize, so
     let step = if decision == Decision::Deny { Step::DenyList } else { Step::LevelList };
     let owner = if view.is_project { "project:" } else { "" };
     let rule = [owner, "rules.", level.name(), ".", decision.name(), "[", &index.to_string(), "]"].concat();
-    Finding { rule: Some(rule), ..Finding::new(decision, step, ["matches the ", decision.name(), " entry `", source, "`"].concat()) }
+    Finding {
+        rule: Some(rule),
+        ..Finding::new(decision, step, ["matches the ", decision.name(), " entry `", source, "`"].concat())
+    }
 }
 
 /// A command's words with single spaces, and the places where a deny pattern may start.
@@ -44,7 +47,12 @@ impl Words {
 }
 
 impl<'j> Judge<'j> {
-    pub(super) fn deny_lists(&self, view: View<'j>, command: &Command<'j>, forms: &Forms<'_>) -> Option<Finding<'j>> {
+    pub(super) fn deny_lists(
+        &self,
+        view: View<'j>,
+        command: &Command<'j>,
+        forms: &Forms<'_>,
+    ) -> Option<Finding<'j>> {
         if self.analysis.line.is_none() || view.policy.lists.iter().all(|lists| lists.deny.is_empty()) {
             return None;
         }
@@ -55,10 +63,22 @@ impl<'j> Judge<'j> {
         })
     }
 
-    fn denied<'d>(&self, list: &'d DenyList, command: &Command<'j>, forms: &Forms<'_>, words: &Words) -> Option<(usize, &'d str)> {
+    fn denied<'d>(
+        &self,
+        list: &'d DenyList,
+        command: &Command<'j>,
+        forms: &Forms<'_>,
+        words: &Words,
+    ) -> Option<(usize, &'d str)> {
         let upstream = || {
             let earlier = self.analysis.commands.get(command.upstream.clone()).unwrap_or_default().iter();
-            let text = |earlier: &Command<'_>| Forms::new(earlier).texts(true).last().filter(|text| self.spend(64 + text.len())).map(str::to_owned);
+            let text = |earlier: &Command<'_>| {
+                Forms::new(earlier)
+                    .texts(true)
+                    .last()
+                    .filter(|text| self.spend(64 + text.len()))
+                    .map(str::to_owned)
+            };
             earlier.take_while(|_| self.spend(0)).filter_map(text).collect()
         };
         // To a program that only handles files, a lone word is a file's name and no command.
@@ -74,29 +94,46 @@ impl<'j> Judge<'j> {
         let has_word = |option: &str| command.words.iter().any(|word| !word.is_data() && word.text == option);
         let as_whole = || {
             let mut texts = forms.texts(true);
-            texts.find_map(|text| list.find(text, &upstream, &|_| true).or_else(|| list.find_reordered(text, &has_word)))
+            texts.find_map(|text| {
+                list.find(text, &upstream, &|_| true).or_else(|| list.find_reordered(text, &has_word))
+            })
         };
         let as_written = || list.find_written(self.analysis.line?.get(command.span.start..)?);
         in_words.or_else(as_whole).or_else(as_written).map(|entry| (entry.index, entry.source.as_str()))
     }
 
-    pub(super) fn level_lists(&self, view: View<'j>, command: &Command<'j>, forms: &Forms<'_>) -> Option<Finding<'j>> {
+    pub(super) fn level_lists(
+        &self,
+        view: View<'j>,
+        command: &Command<'j>,
+        forms: &Forms<'_>,
+    ) -> Option<Finding<'j>> {
         self.analysis.line?;
         view.policy.levels().rev().filter(|(level, _)| *level <= view.level).find_map(|(level, lists)| {
-            let allowed = self.in_list(&lists.allow, command, forms, false).map(|entry| (Decision::Allow, entry));
+            let allowed =
+                self.in_list(&lists.allow, command, forms, false).map(|entry| (Decision::Allow, entry));
             let asked = || self.in_list(&lists.ask, command, forms, true).map(|entry| (Decision::Ask, entry));
-            let (decision, (index, source)) = allowed.or_else(|| (level == view.level).then(asked).flatten())?;
+            let (decision, (index, source)) =
+                allowed.or_else(|| (level == view.level).then(asked).flatten())?;
             Some(listed(view, level, decision, index, source))
         })
     }
 
-    fn in_list<'l>(&self, list: &'l List, command: &Command<'j>, forms: &Forms<'_>, restricts: bool) -> Option<(usize, &'l str)> {
+    fn in_list<'l>(
+        &self,
+        list: &'l List,
+        command: &Command<'j>,
+        forms: &Forms<'_>,
+        restricts: bool,
+    ) -> Option<(usize, &'l str)> {
         if list.is_empty() {
             return None;
         }
         // A catch-all meets the wrapped command anyway.
         let is_wrapper = command.kind == Kind::Wrapper;
-        let own = forms.texts(restricts).find_map(|text| list.find(text, &|entry| !is_wrapper || entry.source.contains(program(command))));
+        let own = forms.texts(restricts).find_map(|text| {
+            list.find(text, &|entry| !is_wrapper || entry.source.contains(program(command)))
+        });
         let by_wrapper = || {
             self.wrappers(command).filter(|_| !restricts).find_map(|wrapper| {
                 let forms = Forms::new(wrapper);
@@ -106,7 +143,8 @@ impl<'j> Judge<'j> {
         };
         let by_line = || {
             let line = self.whole_line();
-            (line != command.written).then(|| list.find(line, &|entry| entry.is_exact() && self.is_in_whole_line(command)))?
+            (line != command.written)
+                .then(|| list.find(line, &|entry| entry.is_exact() && self.is_in_whole_line(command)))?
         };
         own.or_else(by_wrapper).or_else(by_line).map(|entry| (entry.index, entry.source.as_str()))
     }

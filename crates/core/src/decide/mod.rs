@@ -40,7 +40,12 @@ impl Finding<'_> {
     fn outranks(&self, other: &Self) -> bool {
         let rank = |finding: &Self| {
             let is_grant = finding.step == Step::Grant;
-            (finding.decision, is_grant, finding.reason.is_some() && finding.decision != Decision::Deny, std::cmp::Reverse(finding.step))
+            (
+                finding.decision,
+                is_grant,
+                finding.reason.is_some() && finding.decision != Decision::Deny,
+                std::cmp::Reverse(finding.step),
+            )
         };
         rank(self) > rank(other)
     }
@@ -76,7 +81,17 @@ impl<'j> Judge<'j> {
         cwd: &'j str,
         analysis: &'j Analysis<'j>,
     ) -> Self {
-        Self { setup, user: &setup.user, grants, call, input, cwd, analysis, whole_line: OnceCell::new(), spent: Cell::new(0) }
+        Self {
+            setup,
+            user: &setup.user,
+            grants,
+            call,
+            input,
+            cwd,
+            analysis,
+            whole_line: OnceCell::new(),
+            spent: Cell::new(0),
+        }
     }
 
     /// A judge of the same call that has spent nothing.
@@ -95,7 +110,9 @@ impl<'j> Judge<'j> {
         // A lower level has other lists, which could allow what the user's own level asks about.
         let levels = [Some(*user_level), (level != user_level).then_some(*level)].into_iter().flatten();
         let policies = [Some((self.user, false)), project.as_ref().map(|project| (project, true))];
-        levels.flat_map(move |level| policies.into_iter().flatten().map(move |(policy, is_project)| View { policy, level, is_project }))
+        levels.flat_map(move |level| {
+            policies.into_iter().flatten().map(move |(policy, is_project)| View { policy, level, is_project })
+        })
     }
 
     /// Calls `each` with the finding for every command, and then for the line as a whole if there is one.
@@ -131,18 +148,32 @@ impl<'j> Judge<'j> {
     }
 
     /// Steps 2 to 7. A project's policy has no answer where it is silent.
-    fn steps(&self, view: View<'j>, command: &Command<'j>, effects: &builtin::Concern<'_>) -> Option<Finding<'j>> {
+    fn steps(
+        &self,
+        view: View<'j>,
+        command: &Command<'j>,
+        effects: &builtin::Concern<'_>,
+    ) -> Option<Finding<'j>> {
         if view.level == Level::Off {
             return Some(Finding::new(Decision::Allow, Step::Off, "runs while the gate is off"));
         }
         let forms = forms::Forms::new(command);
-        let ruled = effects.floor().or_else(|| self.deny_lists(view, command, &forms)).or_else(|| self.tool_rules(view, command, &forms));
+        let ruled = effects
+            .floor()
+            .or_else(|| self.deny_lists(view, command, &forms))
+            .or_else(|| self.tool_rules(view, command, &forms));
         if let Kind::Unclear(why) = command.kind {
             let unclear = || {
                 let decision = view.policy.default_decision.max(Decision::Ask);
-                Finding::new(if ruled.is_some() { Decision::Ask } else { decision }, Step::NotUnderstood, format!("is not understood: {why}"))
+                Finding::new(
+                    if ruled.is_some() { Decision::Ask } else { decision },
+                    Step::NotUnderstood,
+                    format!("is not understood: {why}"),
+                )
             };
-            return Some(ruled.clone().filter(|finding| finding.decision > Decision::Allow).unwrap_or_else(unclear));
+            return Some(
+                ruled.clone().filter(|finding| finding.decision > Decision::Allow).unwrap_or_else(unclear),
+            );
         }
         if let found @ Some(_) = ruled.or_else(|| self.level_lists(view, command, &forms)) {
             return found;
@@ -175,7 +206,13 @@ impl<'j> Judge<'j> {
             return refusal("matching the policy's patterns against it is past the limit on work");
         };
         let reason = self.reason(index.and_then(|index| self.analysis.commands.get(index)), &finding);
-        Verdict { decision: finding.decision, reason, step: finding.step, rule: finding.rule, paths: self.paths() }
+        Verdict {
+            decision: finding.decision,
+            reason,
+            step: finding.step,
+            rule: finding.rule,
+            paths: self.paths(),
+        }
     }
 
     /// The paths whose symlinks could change the verdict.

@@ -21,11 +21,25 @@ fn entry(command: &Command<'_>) -> String {
 /// A narrow prefix and `*`, where later words cannot make the command much worse: `git push origin *`.
 fn similar_entry(command: &Command<'_>) -> Option<String> {
     let is_mild = |effect: &Effect| match effect {
-        Effect::Does(action) => matches!(action, Action::Project | Action::Install | Action::Vcs | Action::AddPackage | Action::Push | Action::Download),
-        Effect::File(file) => matches!(file.access, Access::WorkIn | Access::Mention | Access::List | Access::Execute | Access::Stage),
+        Effect::Does(action) => matches!(
+            action,
+            Action::Project
+                | Action::Install
+                | Action::Vcs
+                | Action::AddPackage
+                | Action::Push
+                | Action::Download
+        ),
+        Effect::File(file) => matches!(
+            file.access,
+            Access::WorkIn | Access::Mention | Access::List | Access::Execute | Access::Stage
+        ),
         Effect::Contacts(address) => !address.contains("://"),
     };
-    let is_word = |word: &&Value<'_>| word.text.starts_with(char::is_alphabetic) && word.text.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
+    let is_word = |word: &&Value<'_>| {
+        word.text.starts_with(char::is_alphabetic)
+            && word.text.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
+    };
     let (_, leading) = command.words.split_last()?;
     let prefix: Vec<&str> = leading.iter().take(3).take_while(is_word).map(|word| &*word.text).collect();
     (prefix.len() >= 2 && command.effects.iter().all(is_mild)).then(|| prefix.join(" ") + " *")
@@ -34,7 +48,9 @@ fn similar_entry(command: &Command<'_>) -> Option<String> {
 impl<'j> Judge<'j> {
     fn asking(&self) -> Vec<&'j Command<'j>> {
         let (mut asking, mut commands) = (Vec::new(), self.analysis.commands.iter());
-        self.findings(&mut |_, finding| asking.extend(commands.next().filter(|_| finding.decision == Decision::Ask)));
+        self.findings(&mut |_, finding| {
+            asking.extend(commands.next().filter(|_| finding.decision == Decision::Ask))
+        });
         asking
     }
 
@@ -45,19 +61,28 @@ impl<'j> Judge<'j> {
                 unique.push(entry);
             }
         }
-        let too_large = unique.len() > MAX_ENTRIES || unique.iter().chain(&tool_rules).any(|entry| entry.len() > MAX_ENTRY_BYTES);
+        let too_large = unique.len() > MAX_ENTRIES
+            || unique.iter().chain(&tool_rules).any(|entry| entry.len() > MAX_ENTRY_BYTES);
         if too_large || self.setup.level == Level::Off || self.spent.get() > MAX_MATCHING {
             return None;
         }
         let addition = Addition { decision, level: self.setup.user_level, entries: unique, tool_rules };
         let policy = added(self.user, &addition).ok()?;
-        let judge = Judge { user: &policy, ..Judge::new(self.setup, &[], self.call, self.input, self.cwd, self.analysis) };
+        let judge = Judge {
+            user: &policy,
+            ..Judge::new(self.setup, &[], self.call, self.input, self.cwd, self.analysis)
+        };
         (judge.verdict().decision == decision).then_some(addition)
     }
 
     fn tool_rule(&self, decision: Decision, conditions: Option<serde_json::Value>) -> String {
-        let conditions = conditions.map(|conditions| format!(", \"match\": {conditions}")).unwrap_or_default();
-        format!("{{ \"tool\": {}{conditions}, \"decision\": \"{}\" }}", json!(self.call.tool), decision.name())
+        let conditions =
+            conditions.map(|conditions| format!(", \"match\": {conditions}")).unwrap_or_default();
+        format!(
+            "{{ \"tool\": {}{conditions}, \"decision\": \"{}\" }}",
+            json!(self.call.tool),
+            decision.name()
+        )
     }
 
     /// A rule for just this call of a tool that is no shell: by its path, or else by all its arguments.
@@ -66,7 +91,9 @@ impl<'j> Judge<'j> {
             _ if self.call.tool.contains('*') => return None,
             [only] => Some(json!({ "path": { "equals": only } })),
             [] if self.input.is_empty() => None,
-            [] => Some(self.input.iter().map(|(key, value)| (key.clone(), json!({ "equals": value }))).collect()),
+            [] => Some(
+                self.input.iter().map(|(key, value)| (key.clone(), json!({ "equals": value }))).collect(),
+            ),
             _ => return None,
         };
         self.offer(decision, Vec::new(), vec![self.tool_rule(decision, conditions)])
@@ -76,13 +103,19 @@ impl<'j> Judge<'j> {
         if self.analysis.line.is_none() {
             return self.exact_rule(Decision::Allow);
         }
-        let is_bare_path = |command: &Command<'_>| matches!(command.words.as_slice(), [only] if only.text.contains('/'));
+        let is_bare_path =
+            |command: &Command<'_>| matches!(command.words.as_slice(), [only] if only.text.contains('/'));
         let asking = self.asking();
         // Code that a command reads from its input is not in its entry, which would then allow any code.
-        let reads_code = |command: &Command<'_>| command.instructions.is_some() && command.effects.contains(&Effect::Does(Action::InlineCode));
+        let reads_code = |command: &Command<'_>| {
+            command.instructions.is_some() && command.effects.contains(&Effect::Does(Action::InlineCode))
+        };
         let commands = self.analysis.commands.iter().filter(|command| {
             let is_needed = asking.iter().any(|known| std::ptr::eq(*known, *command));
-            !command.words.is_empty() && !is_bare_path(command) && !reads_code(command) && (command.wrapper.is_none() || (is_needed && !command.written.is_empty()))
+            !command.words.is_empty()
+                && !is_bare_path(command)
+                && !reads_code(command)
+                && (command.wrapper.is_none() || (is_needed && !command.written.is_empty()))
         });
         let mut entries: Vec<String> = commands.take(MAX_ENTRIES * 4).map(entry).collect();
         entries.insert(entries.len().min(1), escaped(self.whole_line()));
@@ -91,16 +124,23 @@ impl<'j> Judge<'j> {
 
     pub fn allow_similar(&self) -> Option<Addition> {
         if self.analysis.line.is_some() {
-            let entries = self.asking().into_iter().take(MAX_ENTRIES * 4).map(similar_entry).collect::<Option<_>>()?;
+            let entries =
+                self.asking().into_iter().take(MAX_ENTRIES * 4).map(similar_entry).collect::<Option<_>>()?;
             return self.offer(Decision::Allow, entries, Vec::new());
         }
         let command = self.analysis.commands.first()?;
         let conditions = match self.tool_paths(command).as_slice() {
-            [] if command.effects.contains(&Effect::Does(Action::Unknown)) && !self.call.tool.contains('*') => None,
+            [] if command.effects.contains(&Effect::Does(Action::Unknown))
+                && !self.call.tool.contains('*') =>
+            {
+                None
+            }
             [only] => {
                 let (folder, places) = (path::parent(only), &self.setup.places);
-                let is_narrow = places.inside(&places.folded(folder)).is_some_and(|rest| !rest.is_empty()) || (self.call.tool == "read" && !path::is_within(&places.home, folder));
-                (is_narrow && !folder.contains(['*', '?', '[', '{']) && !folder.contains("/.")).then(|| Some(json!({ "path": { "glob": format!("{folder}/*") } })))?
+                let is_narrow = places.inside(&places.folded(folder)).is_some_and(|rest| !rest.is_empty())
+                    || (self.call.tool == "read" && !path::is_within(&places.home, folder));
+                (is_narrow && !folder.contains(['*', '?', '[', '{']) && !folder.contains("/."))
+                    .then(|| Some(json!({ "path": { "glob": format!("{folder}/*") } })))?
             }
             _ => return None,
         };
@@ -113,6 +153,10 @@ impl<'j> Judge<'j> {
             Kind::Attachment => escaped(line.get(command.span.start..command.span.end).unwrap_or_default()),
             _ => entry(command),
         };
-        self.offer(Decision::Deny, self.asking().into_iter().take(MAX_ENTRIES * 4).map(text).collect(), Vec::new())
+        self.offer(
+            Decision::Deny,
+            self.asking().into_iter().take(MAX_ENTRIES * 4).map(text).collect(),
+            Vec::new(),
+        )
     }
 }

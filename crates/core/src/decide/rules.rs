@@ -11,7 +11,8 @@ use serde_json::Value;
 const PATH_ARGUMENTS: &[&str] = &["path", "paths", "file_path", "notebook_path", "dir_path"];
 
 fn ruled<'p>(view: View<'_>, rule: &'p ToolRule) -> Finding<'p> {
-    let place = [if view.is_project { "project:" } else { "" }, "toolRules[", &rule.index.to_string(), "]"].concat();
+    let place =
+        [if view.is_project { "project:" } else { "" }, "toolRules[", &rule.index.to_string(), "]"].concat();
     let finding = Finding::new(rule.decision, Step::ToolRule, ["matches the policy's ", &place].concat());
     Finding { rule: Some(place), reason: rule.reason.as_deref(), ..finding }
 }
@@ -39,9 +40,14 @@ impl<'j> Judge<'j> {
         let (tool, agent) = (&self.call.tool, self.setup.agent);
         view.policy.tool_rules.iter().filter(move |rule| {
             // Codex writes and edits with one tool.
-            let also_writes = tool == "apply_patch" && rule.decision > Decision::Allow && rule.covers_tool("write");
-            let covers = rule.covers_tool(tool) || agent.common_name(tool).is_some_and(|name| rule.covers_tool(name)) || also_writes;
-            covers && self.spend(8 + skipped.len()) && !skipped.iter().any(|index| *index as usize == rule.index)
+            let also_writes =
+                tool == "apply_patch" && rule.decision > Decision::Allow && rule.covers_tool("write");
+            let covers = rule.covers_tool(tool)
+                || agent.common_name(tool).is_some_and(|name| rule.covers_tool(name))
+                || also_writes;
+            covers
+                && self.spend(8 + skipped.len())
+                && !skipped.iter().any(|index| *index as usize == rule.index)
         })
     }
 
@@ -53,11 +59,17 @@ impl<'j> Judge<'j> {
         self.spend(matcher.cost(text)) && matcher.matches(text)
     }
 
-    pub(super) fn tool_rules(&self, view: View<'j>, command: &Command<'j>, forms: &Forms<'_>) -> Option<Finding<'j>> {
+    pub(super) fn tool_rules(
+        &self,
+        view: View<'j>,
+        command: &Command<'j>,
+        forms: &Forms<'_>,
+    ) -> Option<Finding<'j>> {
         let rule = self.applicable(view).find(|rule| {
             let restricts = rule.decision > Decision::Allow;
             // A catch-all meets the wrapped command anyway.
-            let passes_through = command.kind == Kind::Wrapper && !rule.conditions.iter().any(|one| self.is_on_command(one));
+            let passes_through =
+                command.kind == Kind::Wrapper && !rule.conditions.iter().any(|one| self.is_on_command(one));
             !passes_through
                 && rule.conditions.iter().all(|condition| match self.is_on_command(condition) {
                     true => self.command_matches(&condition.matcher, command, forms, restricts),
@@ -67,32 +79,60 @@ impl<'j> Judge<'j> {
         rule.map(|rule| ruled(view, rule))
     }
 
-    fn command_matches(&self, matcher: &Matcher, command: &Command<'j>, forms: &Forms<'_>, restricts: bool) -> bool {
-        let by_wrapper = |wrapper: &Command<'_>| Forms::new(wrapper).texts(false).any(|text| self.text_matches(matcher, text));
-        let is_whole_line = || matches!(matcher, Matcher::Equals(_)) && matcher.matches(self.whole_line()) && self.is_in_whole_line(command);
+    fn command_matches(
+        &self,
+        matcher: &Matcher,
+        command: &Command<'j>,
+        forms: &Forms<'_>,
+        restricts: bool,
+    ) -> bool {
+        let by_wrapper = |wrapper: &Command<'_>| {
+            Forms::new(wrapper).texts(false).any(|text| self.text_matches(matcher, text))
+        };
+        let is_whole_line = || {
+            matches!(matcher, Matcher::Equals(_))
+                && matcher.matches(self.whole_line())
+                && self.is_in_whole_line(command)
+        };
         forms.texts(restricts).any(|text| self.text_matches(matcher, text))
-            || (!restricts && command.wrapper.is_some() && names_program(matcher.source(), command) && self.wrappers(command).any(by_wrapper))
+            || (!restricts
+                && command.wrapper.is_some()
+                && names_program(matcher.source(), command)
+                && self.wrappers(command).any(by_wrapper))
             || (!restricts && is_whole_line())
     }
 
     /// The first deny or ask rule that matches the line as a whole, though none of its commands.
     pub(super) fn line_rule(&self, view: View<'j>) -> Option<Finding<'j>> {
         let spans_commands = |rule: &&ToolRule| {
-            let (on_command, others): (Vec<_>, Vec<_>) = rule.conditions.iter().partition(|one| self.is_on_command(one));
-            let all_match = |text: &str| on_command.iter().all(|condition| self.text_matches(&condition.matcher, text));
+            let (on_command, others): (Vec<_>, Vec<_>) =
+                rule.conditions.iter().partition(|one| self.is_on_command(one));
+            let all_match =
+                |text: &str| on_command.iter().all(|condition| self.text_matches(&condition.matcher, text));
             rule.decision > Decision::Allow
                 && !on_command.is_empty()
                 && all_match(self.whole_line())
                 && others.iter().all(|condition| self.argument_matches(condition, &Command::default(), true))
-                && !self.analysis.commands.iter().any(|command| Forms::new(command).texts(true).any(all_match))
+                && !self
+                    .analysis
+                    .commands
+                    .iter()
+                    .any(|command| Forms::new(command).texts(true).any(all_match))
         };
-        self.applicable(view).filter(spans_commands).reduce(|first, next| if next.decision > first.decision { next } else { first }).map(|rule| ruled(view, rule))
+        self.applicable(view)
+            .filter(spans_commands)
+            .reduce(|first, next| if next.decision > first.decision { next } else { first })
+            .map(|rule| ruled(view, rule))
     }
 
     fn argument_matches(&self, condition: &Condition, command: &Command<'j>, restricts: bool) -> bool {
         let Some((first, deeper)) = condition.argument.split_first() else { return false };
         let matcher = &condition.matcher;
-        let paths = if deeper.is_empty() && PATH_ARGUMENTS.contains(&first.as_str()) { self.tool_paths(command) } else { Vec::new() };
+        let paths = if deeper.is_empty() && PATH_ARGUMENTS.contains(&first.as_str()) {
+            self.tool_paths(command)
+        } else {
+            Vec::new()
+        };
         if !paths.is_empty() {
             let by_path = holds_for(&paths, restricts, &|path| self.path_matches(matcher, path, restricts));
             if by_path || !restricts || matches!(matcher, Matcher::Glob { .. }) {
@@ -108,12 +148,24 @@ impl<'j> Judge<'j> {
     fn value_matches(&self, matcher: &Matcher, value: &Value, restricts: bool) -> bool {
         match (matcher, value) {
             (Matcher::Equals(wanted), _) if wanted == value => true,
-            (Matcher::Equals(Value::Number(wanted)), Value::Number(number)) => wanted.as_f64() == number.as_f64(),
-            (_, Value::Array(items)) => holds_for(items, restricts, &|item| self.value_matches(matcher, item, restricts)),
+            (Matcher::Equals(Value::Number(wanted)), Value::Number(number)) => {
+                wanted.as_f64() == number.as_f64()
+            }
+            (_, Value::Array(items)) => {
+                holds_for(items, restricts, &|item| self.value_matches(matcher, item, restricts))
+            }
             (Matcher::Equals(_), _) | (_, Value::Null | Value::Object(_)) => false,
             // The text may be a path, which `..` would take out of what the pattern allows.
-            (_, Value::String(text)) if !restricts && text.split(['/', '\\']).any(|name| name == "..") => false,
-            (Matcher::Glob { as_path, .. }, Value::String(text)) if restricts && text.len() < 4096 && as_path.matches(text, Some(text), &self.setup.home, false) => true,
+            (_, Value::String(text)) if !restricts && text.split(['/', '\\']).any(|name| name == "..") => {
+                false
+            }
+            (Matcher::Glob { as_path, .. }, Value::String(text))
+                if restricts
+                    && text.len() < 4096
+                    && as_path.matches(text, Some(text), &self.setup.home, false) =>
+            {
+                true
+            }
             (_, Value::String(text)) => self.text_matches(matcher, text),
             (_, other) => self.text_matches(matcher, &other.to_string()),
         }
@@ -136,11 +188,14 @@ impl<'j> Judge<'j> {
     fn path_matches(&self, matcher: &Matcher, file: &str, restricts: bool) -> bool {
         let places = &self.setup.places;
         let folded = places.folded(file);
-        let relative = places.in_root(&folded).map(|rest| file.get(file.len().saturating_sub(rest.len())..).unwrap_or(rest).trim_start_matches('/'));
+        let relative = places.in_root(&folded).map(|rest| {
+            file.get(file.len().saturating_sub(rest.len())..).unwrap_or(rest).trim_start_matches('/')
+        });
         match matcher {
             Matcher::Glob { as_path, text } => {
                 let relative = relative.or(restricts.then_some(file));
-                self.spend(text.len() * file.len() / 8) && as_path.matches(&folded, relative, &places.home, places.ignore_case)
+                self.spend(text.len() * file.len() / 8)
+                    && as_path.matches(&folded, relative, &places.home, places.ignore_case)
             }
             _ => [Some(file), relative].into_iter().flatten().any(|text| self.text_matches(matcher, text)),
         }

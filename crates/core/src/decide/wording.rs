@@ -12,12 +12,18 @@ const MAX_LISTED_EFFECTS: usize = 20;
 
 /// The verdict on a call that no policy is asked about.
 pub(crate) fn refusal(cause: &str) -> Verdict {
-    let reason = format!("gate: this call was refused because {cause}. Correct it, or do the work in smaller and simpler calls.");
+    let reason = format!(
+        "gate: this call was refused because {cause}. Correct it, or do the work in smaller and simpler calls."
+    );
     Verdict { decision: Decision::Deny, reason, step: Step::Refused, rule: None, paths: Vec::new() }
 }
 
 pub(super) fn shortened(text: &str, limit: usize) -> Cow<'_, str> {
-    if text.len() <= limit { text.into() } else { [text.get(..text.floor_char_boundary(limit)).unwrap_or_default(), "…"].concat().into() }
+    if text.len() <= limit {
+        text.into()
+    } else {
+        [text.get(..text.floor_char_boundary(limit)).unwrap_or_default(), "…"].concat().into()
+    }
 }
 
 pub(super) fn describe(effect: &Effect) -> String {
@@ -31,11 +37,19 @@ pub(super) fn describe(effect: &Effect) -> String {
 fn advice(finding: &Finding<'_>) -> &'static str {
     match (finding.step, finding.decision) {
         (_, Decision::Allow) => "",
-        (Step::Secret, _) => " Secrets are never shown or changed. Use a template such as .env.example, or ask the user for what you need.",
+        (Step::Secret, _) => {
+            " Secrets are never shown or changed. Use a template such as .env.example, or ask the user for what you need."
+        }
         (Step::GateFile, _) => " Only the user may change the gate. Tell them what you need.",
-        (Step::Floor, _) => " No level allows this. Do not retry it in another form; if it is needed, ask the user to do it.",
-        (Step::NotUnderstood, _) => " Write it as plain commands with literal arguments, or wait for a person's approval.",
-        (_, Decision::Deny) => " The user's policy forbids it. Do not work round the rule; take another approach or ask the user.",
+        (Step::Floor, _) => {
+            " No level allows this. Do not retry it in another form; if it is needed, ask the user to do it."
+        }
+        (Step::NotUnderstood, _) => {
+            " Write it as plain commands with literal arguments, or wait for a person's approval."
+        }
+        (_, Decision::Deny) => {
+            " The user's policy forbids it. Do not work round the rule; take another approach or ask the user."
+        }
         (_, Decision::Ask) => " It needs a person's approval.",
     }
 }
@@ -44,11 +58,20 @@ impl<'j> Judge<'j> {
     fn text_of(&self, command: Option<&Command<'_>>) -> String {
         let Some(line) = self.analysis.line else {
             let paths = command.map(|command| self.tool_paths(command)).unwrap_or_default();
-            return [self.call.tool.as_str()].into_iter().chain(paths.first().map(String::as_str)).collect::<Vec<_>>().join(" ");
+            return [self.call.tool.as_str()]
+                .into_iter()
+                .chain(paths.first().map(String::as_str))
+                .collect::<Vec<_>>()
+                .join(" ");
         };
         match command {
-            Some(command) if command.written.is_empty() && !command.words.is_empty() => Forms::new(command).expanded().to_owned(),
-            Some(command) if command.written.is_empty() => shortened(line.get(command.span.start..command.span.end).unwrap_or_default(), 2000).into_owned(),
+            Some(command) if command.written.is_empty() && !command.words.is_empty() => {
+                Forms::new(command).expanded().to_owned()
+            }
+            Some(command) if command.written.is_empty() => {
+                shortened(line.get(command.span.start..command.span.end).unwrap_or_default(), 2000)
+                    .into_owned()
+            }
             Some(command) => command.written.to_owned(),
             None => self.whole_line().to_owned(),
         }
@@ -58,7 +81,8 @@ impl<'j> Judge<'j> {
         if let Some(reason) = finding.reason {
             return reason.to_owned();
         }
-        let is_plain_rule = matches!(finding.step, Step::ToolRule | Step::Default) && !self.user.builtin_levels;
+        let is_plain_rule =
+            matches!(finding.step, Step::ToolRule | Step::Default) && !self.user.builtin_levels;
         match (finding.decision, finding.step) {
             (Decision::Allow, Step::BuiltIn) => match self.setup.level {
                 Level::Low => "allowed at level low",
@@ -67,11 +91,27 @@ impl<'j> Judge<'j> {
             }
             .to_owned(),
             (Decision::Allow, _) => ["allowed: it ", &finding.why].concat(),
-            (Decision::Deny, _) if is_plain_rule => format!("gate: {} is not permitted in this run", shortened(&self.call.tool, 160)),
+            (Decision::Deny, _) if is_plain_rule => {
+                format!("gate: {} is not permitted in this run", shortened(&self.call.tool, 160))
+            }
             _ => {
-                let subject = if self.analysis.line.is_some() { self.text_of(command) } else { self.call.tool.clone() };
-                let level = if finding.step == Step::BuiltIn { [" (level ", self.setup.level.name(), ")"].concat() } else { String::new() };
-                ["gate: `", &shortened(&subject, 160), "` ", &shortened(&finding.why, 400), &level, ".", advice(finding)].concat()
+                let subject =
+                    if self.analysis.line.is_some() { self.text_of(command) } else { self.call.tool.clone() };
+                let level = if finding.step == Step::BuiltIn {
+                    [" (level ", self.setup.level.name(), ")"].concat()
+                } else {
+                    String::new()
+                };
+                [
+                    "gate: `",
+                    &shortened(&subject, 160),
+                    "` ",
+                    &shortened(&finding.why, 400),
+                    &level,
+                    ".",
+                    advice(finding),
+                ]
+                .concat()
             }
         }
     }

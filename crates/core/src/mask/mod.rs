@@ -53,7 +53,8 @@ fn push_range(ranges: &mut Vec<Range<usize>>, next: Range<usize>) {
 
 impl Masker {
     pub fn new(files: &[SecretFile]) -> Self {
-        let mut values: Vec<String> = files.iter().flat_map(|file| values::secret_values(&file.content)).collect();
+        let mut values: Vec<String> =
+            files.iter().flat_map(|file| values::secret_values(&file.content)).collect();
         values.sort_unstable();
         values.dedup();
         let mut starts = vec![0_u64; if values.is_empty() { 0 } else { FILTER_BITS / 64 }];
@@ -74,7 +75,10 @@ impl Masker {
             return None;
         }
         let earlier = self.values.get(..self.values.partition_point(|value| value.as_bytes() <= bytes))?;
-        let mut alike = earlier.iter().rev().take_while(|value| value.as_bytes().get(..values::MIN_BYTES) == bytes.get(..values::MIN_BYTES));
+        let mut alike = earlier
+            .iter()
+            .rev()
+            .take_while(|value| value.as_bytes().get(..values::MIN_BYTES) == bytes.get(..values::MIN_BYTES));
         alike.find(|value| bytes.starts_with(value.as_bytes())).map(String::len)
     }
 
@@ -117,8 +121,16 @@ impl Masker {
                 Cow::Owned(masked) => *text = masked,
                 Cow::Borrowed(_) => return false,
             },
-            Value::Array(items) => return items.iter_mut().filter_map(|item| self.in_json(key, item).then_some(())).count() > 0,
-            Value::Object(members) => return members.iter_mut().filter_map(|(key, value)| self.in_json(key, value).then_some(())).count() > 0,
+            Value::Array(items) => {
+                return items.iter_mut().filter_map(|item| self.in_json(key, item).then_some(())).count() > 0;
+            }
+            Value::Object(members) => {
+                return members
+                    .iter_mut()
+                    .filter_map(|(key, value)| self.in_json(key, value).then_some(()))
+                    .count()
+                    > 0;
+            }
             _ => return false,
         }
         true

@@ -5,7 +5,8 @@ use gatepost_effects::is_secret_name;
 pub(super) const MIN_BYTES: usize = 6;
 /// Longer values are masked a piece at a time.
 const MAX_BYTES: usize = 4096;
-const PLACEHOLDERS: &[&str] = &["changeme", "change-me", "change_me", "example", "placeholder", "your-", "your_", "xxxx", "${", "<"];
+const PLACEHOLDERS: &[&str] =
+    &["changeme", "change-me", "change_me", "example", "placeholder", "your-", "your_", "xxxx", "${", "<"];
 
 /// Letters and digits mixed at some length, as only a generated value has.
 pub(super) fn looks_random(text: &str, min_bytes: usize) -> bool {
@@ -17,11 +18,16 @@ pub(super) fn looks_random(text: &str, min_bytes: usize) -> bool {
 }
 
 pub(super) fn is_ordinary(value: &str) -> bool {
-    let is_word = value.len() < 12 && value.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) && value.starts_with(char::is_alphabetic);
+    let is_word = value.len() < 12
+        && value.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
+        && value.starts_with(char::is_alphabetic);
     let is_number = value.len() < 10 && value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-    let is_path = value.starts_with("./") || value.starts_with("~/") || (value.starts_with('/') && !looks_random(value, 20));
+    let is_path = value.starts_with("./")
+        || value.starts_with("~/")
+        || (value.starts_with('/') && !looks_random(value, 20));
     let lower = value.to_ascii_lowercase();
-    let is_placeholder = PLACEHOLDERS.iter().any(|start| lower.starts_with(start)) && !looks_random(value, 16);
+    let is_placeholder =
+        PLACEHOLDERS.iter().any(|start| lower.starts_with(start)) && !looks_random(value, 16);
     value.len() < MIN_BYTES || is_word || is_number || is_path || is_placeholder
 }
 
@@ -39,7 +45,9 @@ fn unquoted(value: &str) -> &str {
         Some(quote @ ('"' | '\'' | '`')) => {
             let inside = value.get(1..).unwrap_or_default();
             let closes = |(at, _): &(usize, &str)| !inside.get(..*at).unwrap_or_default().ends_with('\\');
-            inside.get(..inside.match_indices(quote).find(closes).map_or(inside.len(), |(at, _)| at)).unwrap_or(inside)
+            inside
+                .get(..inside.match_indices(quote).find(closes).map_or(inside.len(), |(at, _)| at))
+                .unwrap_or(inside)
         }
         _ => value.split(" #").next().unwrap_or(value).trim(),
     }
@@ -49,10 +57,18 @@ fn unquoted(value: &str) -> &str {
 fn pairs(line: &str) -> Vec<(&str, &str)> {
     if line.contains("\":") && line.starts_with(['"', '{', '[']) {
         let pieces: Vec<&str> = line.split("\":").collect();
-        let named = pieces.windows(2).filter_map(|pair| Some((pair.first()?.rsplit('"').next()?, pair.last()?.trim_start())));
-        return named.filter(|(_, value)| value.starts_with('"')).map(|(name, value)| (name, unquoted(value))).collect();
+        let named = pieces
+            .windows(2)
+            .filter_map(|pair| Some((pair.first()?.rsplit('"').next()?, pair.last()?.trim_start())));
+        return named
+            .filter(|(_, value)| value.starts_with('"'))
+            .map(|(name, value)| (name, unquoted(value)))
+            .collect();
     }
-    if let Some((_, rest)) = line.split_once("password ").filter(|(before, rest)| !before.contains('=') && !rest.trim_start().starts_with(['=', ':'])) {
+    if let Some((_, rest)) = line
+        .split_once("password ")
+        .filter(|(before, rest)| !before.contains('=') && !rest.trim_start().starts_with(['=', ':']))
+    {
         return vec![("password", rest.split_whitespace().next().unwrap_or_default())];
     }
     match (line.split_once('='), line.split_once(": ")) {
@@ -69,12 +85,20 @@ pub(super) fn secret_values(content: &str) -> Vec<String> {
     for line in content.trim_start_matches('\u{FEFF}').split(['\n', '\r']) {
         for (name, value) in pairs(line.trim().trim_start_matches(['#', ' '])) {
             if value.contains("://") {
-                found.extend(url_password(value).map(|(_, password)| password).filter(|password| !is_ordinary(password)));
-                found.extend(value.split(['/', '?', '&', '=', '@', ':']).filter(|piece| looks_random(piece, 20)));
+                found.extend(
+                    url_password(value)
+                        .map(|(_, password)| password)
+                        .filter(|password| !is_ordinary(password)),
+                );
+                found.extend(
+                    value.split(['/', '?', '&', '=', '@', ':']).filter(|piece| looks_random(piece, 20)),
+                );
             } else if value.contains("-----") {
                 // A key on one line, with its line breaks escaped.
                 found.extend(value.split("\\n").filter(|piece| looks_random(piece, 16)));
-            } else if !is_ordinary(value) && (is_secret_name(name) || (looks_random(value, 16) && !value.contains(' '))) {
+            } else if !is_ordinary(value)
+                && (is_secret_name(name) || (looks_random(value, 16) && !value.contains(' ')))
+            {
                 found.push(value);
             }
         }
@@ -87,7 +111,10 @@ pub(super) fn secret_values(content: &str) -> Vec<String> {
             values.push(piece.to_owned());
             // As a program that loads the file, or prints it as JSON, would show it.
             if piece.contains(['\\', '"']) {
-                values.extend([piece.replace("\\\"", "\"").replace("\\\\", "\\"), piece.replace('\\', "\\\\").replace('"', "\\\"")]);
+                values.extend([
+                    piece.replace("\\\"", "\"").replace("\\\\", "\\"),
+                    piece.replace('\\', "\\\\").replace('"', "\\\""),
+                ]);
             }
         }
     }

@@ -38,7 +38,12 @@ pub fn amend(document: Option<&str>, change: &Change) -> Result<String, Problem>
         }
         Change::Add(addition) => {
             for entry in &addition.entries {
-                text = with_item(text, &["rules", addition.level.name(), addition.decision.name()], &quoted(entry), false)?;
+                text = with_item(
+                    text,
+                    &["rules", addition.level.name(), addition.decision.name()],
+                    &quoted(entry),
+                    false,
+                )?;
             }
             for rule in addition.tool_rules.iter().rev() {
                 text = with_item(text, &["toolRules"], Node::parse(rule)?.text, true)?;
@@ -52,7 +57,9 @@ pub fn amend(document: Option<&str>, change: &Change) -> Result<String, Problem>
 /// The policy that saving `addition` would lead to.
 pub(crate) fn added(policy: &Policy, addition: &Addition) -> Result<Policy, Problem> {
     let mut policy = policy.clone();
-    let all = |known: &[super::lists::Entry]| known.iter().map(|entry| entry.source.clone()).chain(addition.entries.clone()).collect();
+    let all = |known: &[super::lists::Entry]| {
+        known.iter().map(|entry| entry.source.clone()).chain(addition.entries.clone()).collect()
+    };
     for (_, lists) in LEVELS.iter().zip(&mut policy.lists).filter(|(level, _)| **level == addition.level) {
         match addition.decision {
             Decision::Deny => lists.deny = DenyList::new(all(lists.deny.entries())),
@@ -105,7 +112,11 @@ fn inserted(text: &str, container: Node<'_>, item: &str, at_front: bool) -> Stri
     let (at, piece) = match (container.children().next(), container.children().last()) {
         (Some(first), Some(last)) => {
             let gap = text.get(start..first.offset()).filter(|gap| gap.contains('\n')).unwrap_or(" ");
-            if at_front { (first.offset(), format!("{item},{gap}")) } else { (last.offset() + last.text.len(), format!(",{gap}{item}")) }
+            if at_front {
+                (first.offset(), format!("{item},{gap}"))
+            } else {
+                (last.offset() + last.text.len(), format!(",{gap}{item}"))
+            }
         }
         _ => (start, item.to_owned()),
     };

@@ -44,7 +44,8 @@ impl PolicyTest {
 
 pub fn inspect(document: &str) -> Result<Inspection, Problem> {
     let policy = load(document)?;
-    let mut dead_rules: Vec<String> = policy.tool_rules.iter().filter_map(|rule| dead_tool_rule(&policy, rule)).collect();
+    let mut dead_rules: Vec<String> =
+        policy.tool_rules.iter().filter_map(|rule| dead_tool_rule(&policy, rule)).collect();
     dead_entries(&policy, &mut dead_rules);
     Ok(Inspection { tests: policy.tests, dead_rules })
 }
@@ -54,7 +55,9 @@ fn covers(earlier: &Matcher, later: &Matcher) -> bool {
         (Matcher::Equals(first), Matcher::Equals(second)) => first == second,
         (Matcher::Regex { .. }, Matcher::Regex { .. }) => earlier.source() == later.source(),
         (_, Matcher::Equals(value)) => value.as_str().is_some_and(|text| earlier.matches(text)),
-        (Matcher::Glob { text, .. }, Matcher::Glob { .. }) => text == later.source() || (!later.source().contains('/') && earlier.matches(later.source())),
+        (Matcher::Glob { text, .. }, Matcher::Glob { .. }) => {
+            text == later.source() || (!later.source().contains('/') && earlier.matches(later.source()))
+        }
         _ => false,
     }
 }
@@ -63,7 +66,9 @@ fn dead_tool_rule(policy: &Policy, rule: &ToolRule) -> Option<String> {
     let shadow = policy.tool_rules.iter().take(rule.index).find(|earlier| {
         earlier.covers_tool(&rule.tool)
             && earlier.conditions.iter().all(|first| {
-                rule.conditions.iter().any(|second| first.argument == second.argument && covers(&first.matcher, &second.matcher))
+                rule.conditions.iter().any(|second| {
+                    first.argument == second.argument && covers(&first.matcher, &second.matcher)
+                })
             })
     });
     let arguments: &[&str] = match rule.tool.as_str() {
@@ -73,11 +78,14 @@ fn dead_tool_rule(policy: &Policy, rule: &ToolRule) -> Option<String> {
         _ => &[],
     };
     let mut names = rule.conditions.iter().filter_map(|condition| condition.argument.first());
-    let cause = match (shadow, names.find(|name| !arguments.is_empty() && !arguments.contains(&name.as_str()))) {
-        (Some(earlier), _) => format!("toolRules[{}] comes first and matches all that it does", earlier.index),
-        (_, Some(name)) => format!("`{}` has no argument `{name}`", rule.tool),
-        _ => return None,
-    };
+    let cause =
+        match (shadow, names.find(|name| !arguments.is_empty() && !arguments.contains(&name.as_str()))) {
+            (Some(earlier), _) => {
+                format!("toolRules[{}] comes first and matches all that it does", earlier.index)
+            }
+            (_, Some(name)) => format!("`{}` has no argument `{name}`", rule.tool),
+            _ => return None,
+        };
     Some(format!("toolRules[{}] can never match: {cause}", rule.index))
 }
 
@@ -88,15 +96,22 @@ fn dead_entries(policy: &Policy, dead: &mut Vec<String>) {
             entries.sort_by_key(|entry| entry.index);
             for entry in entries {
                 let text = entry.source.trim();
-                let denied = policy.lists.iter().find_map(|lists| lists.deny.find(text, &Vec::new, &|_| true));
+                let denied =
+                    policy.lists.iter().find_map(|lists| lists.deny.find(text, &Vec::new, &|_| true));
                 let allowed = lists.allow.find(text, &|earlier| name == "ask" || earlier.index < entry.index);
                 let cause = match (denied, allowed) {
                     (Some(deny), _) => format!("the deny entry `{}` always wins", deny.source),
                     (_, Some(allow)) => format!("the allow entry `{}` comes first", allow.source),
-                    _ if !entry.is_exact() && is_compound(text) => "a pattern with `*` is tried on one command at a time".into(),
+                    _ if !entry.is_exact() && is_compound(text) => {
+                        "a pattern with `*` is tried on one command at a time".into()
+                    }
                     _ => continue,
                 };
-                dead.push(format!("rules.{}.{name}[{}] `{text}` can never match: {cause}", level.name(), entry.index));
+                dead.push(format!(
+                    "rules.{}.{name}[{}] `{text}` can never match: {cause}",
+                    level.name(),
+                    entry.index
+                ));
             }
         }
     }
@@ -105,6 +120,8 @@ fn dead_entries(policy: &Policy, dead: &mut Vec<String>) {
 fn is_compound(pattern: &str) -> bool {
     let arena = Arena::default();
     let analysis = analyze_line(pattern, Place { cwd: "/", home: "/" }, &arena);
-    let written = || analysis.commands.iter().filter(|command| command.wrapper.is_none() && !command.written.is_empty());
+    let written = || {
+        analysis.commands.iter().filter(|command| command.wrapper.is_none() && !command.written.is_empty())
+    };
     written().count() > 1 && !written().any(|command| command.written == pattern)
 }

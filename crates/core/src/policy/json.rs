@@ -23,7 +23,11 @@ impl<'a> Node<'a> {
     /// Checks that `document` is JSON. A byte order mark must already be gone.
     pub fn parse(document: &'a str) -> Result<Self, Problem> {
         if document.trim().is_empty() {
-            return Err(problem(1, 1, "the file is empty; a policy is a JSON object such as {\"version\": 1}".into()));
+            return Err(problem(
+                1,
+                1,
+                "the file is empty; a policy is a JSON object such as {\"version\": 1}".into(),
+            ));
         }
         if document.contains('\0') {
             return Err(problem(1, 1, "the file holds NUL bytes, as UTF-16 does; save it as UTF-8".into()));
@@ -73,14 +77,21 @@ impl<'a> Node<'a> {
         let mut rest = self.text.get(1..).unwrap_or_default();
         std::iter::from_fn(move || {
             rest = rest.trim_start_matches([',', ':', ' ', '\t', '\r', '\n']);
-            let text = <&RawValue as serde::Deserialize>::deserialize(&mut serde_json::Deserializer::from_str(rest)).ok()?.get();
+            let text =
+                <&RawValue as serde::Deserialize>::deserialize(&mut serde_json::Deserializer::from_str(rest))
+                    .ok()?
+                    .get();
             rest = rest.get(text.len()..)?;
             Some(Self { text, ..self })
         })
     }
 
     pub fn items(self, name: &str) -> Result<Vec<Self>, Problem> {
-        if self.text.starts_with('[') { Ok(self.children().collect()) } else { Err(self.expected(name, "a list")) }
+        if self.text.starts_with('[') {
+            Ok(self.children().collect())
+        } else {
+            Err(self.expected(name, "a list"))
+        }
     }
 
     pub fn members(self, name: &str) -> Result<Vec<Member<'a>>, Problem> {
@@ -102,7 +113,8 @@ impl<'a> Node<'a> {
     }
 
     pub fn value(self) -> Result<serde_json::Value, Problem> {
-        serde_json::from_str(self.text).map_err(|_| self.problem("this value is nested too deeply, or is not valid Unicode".into()))
+        serde_json::from_str(self.text)
+            .map_err(|_| self.problem("this value is nested too deeply, or is not valid Unicode".into()))
     }
 
     pub fn string(self, name: &str) -> Result<String, Problem> {
@@ -113,7 +125,9 @@ impl<'a> Node<'a> {
     }
 
     pub fn filled_string(self, name: &str) -> Result<String, Problem> {
-        Some(self.string(name)?).filter(|text| !text.trim().is_empty()).ok_or_else(|| self.expected(name, "a string that is not empty"))
+        Some(self.string(name)?)
+            .filter(|text| !text.trim().is_empty())
+            .ok_or_else(|| self.expected(name, "a string that is not empty"))
     }
 
     pub fn strings(self, name: &str) -> Result<Vec<String>, Problem> {
@@ -127,16 +141,25 @@ impl<'a> Node<'a> {
 
     pub fn milliseconds(self, name: &str) -> Result<u64, Problem> {
         let number = self.value()?.as_f64().filter(|number| *number >= 0.0);
-        number.map(|number| number as u64).ok_or_else(|| self.expected(name, "a number of milliseconds, 0 or more"))
+        number
+            .map(|number| number as u64)
+            .ok_or_else(|| self.expected(name, "a number of milliseconds, 0 or more"))
     }
 
     /// The index of the choice that this string is, in any letter case.
-    pub fn choice<T: Copy>(self, name: &str, choices: &[T], spell: fn(T) -> &'static str) -> Result<T, Problem> {
+    pub fn choice<T: Copy>(
+        self,
+        name: &str,
+        choices: &[T],
+        spell: fn(T) -> &'static str,
+    ) -> Result<T, Problem> {
         let given = self.string(name).unwrap_or_default();
-        choices.iter().copied().find(|choice| spell(*choice).eq_ignore_ascii_case(given.trim())).ok_or_else(|| {
-            let spelled: Vec<_> = choices.iter().map(|choice| spell(*choice)).collect();
-            self.expected(name, &format!("one of \"{}\"", spelled.join("\", \"")))
-        })
+        choices.iter().copied().find(|choice| spell(*choice).eq_ignore_ascii_case(given.trim())).ok_or_else(
+            || {
+                let spelled: Vec<_> = choices.iter().map(|choice| spell(*choice)).collect();
+                self.expected(name, &format!("one of \"{}\"", spelled.join("\", \"")))
+            },
+        )
     }
 }
 
@@ -152,7 +175,9 @@ impl Member<'_> {
 
     /// The known key that this one differs from only by case, separators, or a slip or two.
     pub fn near_miss<'k>(&self, known: &'k str) -> Option<&'k str> {
-        let plain = |key: &str| -> Vec<u8> { key.to_ascii_lowercase().bytes().filter(|b| !b"_- ".contains(b)).take(40).collect() };
+        let plain = |key: &str| -> Vec<u8> {
+            key.to_ascii_lowercase().bytes().filter(|b| !b"_- ".contains(b)).take(40).collect()
+        };
         let given = plain(&self.name);
         known.split(' ').find(|key| within_edits(&given, &plain(key), if key.len() > 7 { 2 } else { 1 }))
     }
@@ -163,9 +188,13 @@ fn within_edits(first: &[u8], second: &[u8], edits: usize) -> bool {
         ([a, first @ ..], [b, second @ ..]) if a == b => within_edits(first, second, edits),
         ([], rest) | (rest, []) => rest.len() <= edits,
         _ if edits == 0 => false,
-        ([a, b, first @ ..], [c, d, second @ ..]) if (a, b) == (d, c) && within_edits(first, second, edits - 1) => true,
-        ([_, shorter @ ..], [_, other @ ..]) => {
-            [(shorter, second), (first, other), (shorter, other)].iter().any(|(a, b)| within_edits(a, b, edits - 1))
+        ([a, b, first @ ..], [c, d, second @ ..])
+            if (a, b) == (d, c) && within_edits(first, second, edits - 1) =>
+        {
+            true
         }
+        ([_, shorter @ ..], [_, other @ ..]) => [(shorter, second), (first, other), (shorter, other)]
+            .iter()
+            .any(|(a, b)| within_edits(a, b, edits - 1)),
     }
 }

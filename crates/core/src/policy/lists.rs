@@ -43,7 +43,10 @@ impl Entry {
         let Some(rest) = text.strip_prefix(&self.start) else { return false };
         let Some((last, middle)) = self.pieces.split_last() else { return rest.is_empty() };
         let rest = rest.strip_suffix(last.as_str());
-        rest.and_then(|rest| middle.iter().try_fold(rest, |rest, piece| Some(rest.split_once(piece.as_str())?.1))).is_some()
+        rest.and_then(|rest| {
+            middle.iter().try_fold(rest, |rest, piece| Some(rest.split_once(piece.as_str())?.1))
+        })
+        .is_some()
     }
 }
 
@@ -57,21 +60,33 @@ pub(crate) struct List {
 
 impl List {
     pub fn new(patterns: Vec<String>) -> Self {
-        Self::of(patterns.into_iter().enumerate().map(|(index, pattern)| Entry::new(index, pattern.clone(), &pattern)).collect())
+        Self::of(
+            patterns
+                .into_iter()
+                .enumerate()
+                .map(|(index, pattern)| Entry::new(index, pattern.clone(), &pattern))
+                .collect(),
+        )
     }
 
     pub(super) fn of(mut entries: Vec<Entry>) -> Self {
         if entries.is_empty() {
             return Self::default();
         }
-        entries.sort_unstable_by(|first, second| (&first.start, first.index).cmp(&(&second.start, second.index)));
+        entries.sort_unstable_by(|first, second| {
+            (&first.start, first.index).cmp(&(&second.start, second.index))
+        });
         let mut open: Vec<(usize, String)> = Vec::new();
         for (at, entry) in entries.iter_mut().enumerate() {
             while open.pop_if(|(_, start)| !entry.start.starts_with(start.as_str())).is_some() {}
             entry.shorter = open.last().map(|(at, _)| *at);
             open.push((at, entry.start.clone()));
         }
-        let first_at_least = |byte: u16| entries.partition_point(|entry| entry.start.bytes().next().is_none_or(|first| u16::from(first) < byte));
+        let first_at_least = |byte: u16| {
+            entries.partition_point(|entry| {
+                entry.start.bytes().next().is_none_or(|first| u16::from(first) < byte)
+            })
+        };
         let by_first_byte = (0..=256).map(|byte| first_at_least(byte) as u32).collect();
         Self { entries, by_first_byte }
     }
@@ -91,12 +106,15 @@ impl List {
         let alike = self.entries.get(bound(first)..bound(first + 1)).unwrap_or_default();
         let after = bound(first) + alike.partition_point(|entry| entry.start.as_str() <= text);
         let nearest = after.checked_sub(1).and_then(|at| self.entries.get(at));
-        std::iter::successors(nearest, |entry| self.entries.get(entry.shorter?)).filter(move |entry| text.starts_with(&entry.start))
+        std::iter::successors(nearest, |entry| self.entries.get(entry.shorter?))
+            .filter(move |entry| text.starts_with(&entry.start))
     }
 
     /// The first entry that matches the whole of `text`, and that `accept` takes.
     pub fn find(&self, text: &str, accept: &dyn Fn(&Entry) -> bool) -> Option<&Entry> {
-        self.candidates(text).filter(|entry| entry.matches(text) && accept(entry)).min_by_key(|entry| entry.index)
+        self.candidates(text)
+            .filter(|entry| entry.matches(text) && accept(entry))
+            .min_by_key(|entry| entry.index)
     }
 }
 
@@ -107,12 +125,19 @@ mod tests {
     #[test]
     fn the_index_finds_what_a_scan_would() {
         let mut random = fastrand::Rng::with_seed(7);
-        let mut text = |alphabet: &[char]| -> String { (0..random.usize(1..6)).map(|_| alphabet[random.usize(..alphabet.len())]).collect() };
+        let mut text = |alphabet: &[char]| -> String {
+            (0..random.usize(1..6)).map(|_| alphabet[random.usize(..alphabet.len())]).collect()
+        };
         for _ in 0..200 {
             let patterns: Vec<String> = (0..12).map(|_| text(&['a', 'b', 'é', '*'])).collect();
             let (list, command) = (List::new(patterns.clone()), text(&['a', 'b', 'é']));
-            let scanned = patterns.iter().position(|pattern| gatepost_effects::pattern::wildcard(pattern, &command));
-            assert_eq!(list.find(&command, &|_| true).map(|entry| entry.index), scanned, "{command} in {patterns:?}");
+            let scanned =
+                patterns.iter().position(|pattern| gatepost_effects::pattern::wildcard(pattern, &command));
+            assert_eq!(
+                list.find(&command, &|_| true).map(|entry| entry.index),
+                scanned,
+                "{command} in {patterns:?}"
+            );
         }
     }
 

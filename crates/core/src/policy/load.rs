@@ -30,7 +30,8 @@ pub(crate) fn load(document: &str) -> Result<Policy, Problem> {
             "rules" => read_levels(value, &mut policy.lists)?,
             "toolRules" => {
                 let rules = value.items(name)?.into_iter().enumerate();
-                policy.tool_rules = rules.map(|(index, rule)| ToolRule::read(rule, index)).collect::<Result<_, _>>()?;
+                policy.tool_rules =
+                    rules.map(|(index, rule)| ToolRule::read(rule, index)).collect::<Result<_, _>>()?;
             }
             "defaultDecision" => policy.default_decision = value.choice(name, DECISIONS, Decision::name)?,
             "defaultReason" => policy.default_reason = Some(value.string(name)?),
@@ -38,16 +39,25 @@ pub(crate) fn load(document: &str) -> Result<Policy, Problem> {
             "roots" => policy.roots = value.strings(name)?,
             "secrets" => read_secrets(value, &mut policy)?,
             "approvals" => policy.approvals = read_approvals(value)?,
-            "tests" => policy.tests = value.items(name)?.into_iter().map(PolicyTest::read).collect::<Result<_, _>>()?,
+            "tests" => {
+                policy.tests =
+                    value.items(name)?.into_iter().map(PolicyTest::read).collect::<Result<_, _>>()?
+            }
             _ if MISPLACED.contains(&name) => {
-                return Err(member.key.problem(format!("`{name}` belongs under `rules`, as in rules.medium.deny")));
+                return Err(member
+                    .key
+                    .problem(format!("`{name}` belongs under `rules`, as in rules.medium.deny")));
             }
             _ if member.near_miss(KEYS).is_some() => return Err(member.unknown(KEYS)),
-            _ => policy.warnings.push(member.key.problem(format!("unknown key `{name}` is ignored")).to_string()),
+            _ => policy
+                .warnings
+                .push(member.key.problem(format!("unknown key `{name}` is ignored")).to_string()),
         }
     }
     if policy.builtin_levels && policy.default_decision == Decision::Allow {
-        policy.warnings.push("`defaultDecision` is allow, which has no effect unless `builtinLevels` is false".into());
+        policy
+            .warnings
+            .push("`defaultDecision` is allow, which has no effect unless `builtinLevels` is false".into());
     }
     Ok(policy)
 }
@@ -72,7 +82,10 @@ fn read_levels(node: Node<'_>, all: &mut [Lists; 3]) -> Result<(), Problem> {
 fn read_secrets(node: Node<'_>, policy: &mut Policy) -> Result<(), Problem> {
     for member in node.members("secrets")? {
         match member.name.as_str() {
-            "add" => policy.added_secrets = member.value.strings("add")?.iter().map(|glob| PathGlob::new(glob)).collect(),
+            "add" => {
+                policy.added_secrets =
+                    member.value.strings("add")?.iter().map(|glob| PathGlob::new(glob)).collect()
+            }
             "except" => {
                 policy.excepted_secrets = member.value.strings("except")?;
                 if policy.excepted_secrets.iter().any(|file| file.contains('*')) {
@@ -92,7 +105,8 @@ fn read_approvals(node: Node<'_>) -> Result<Approvals, Problem> {
         match name {
             "url" => {
                 let url = value.string(name)?;
-                if !["http://", "https://"].iter().any(|scheme| url.to_ascii_lowercase().starts_with(scheme)) {
+                if !["http://", "https://"].iter().any(|scheme| url.to_ascii_lowercase().starts_with(scheme))
+                {
                     return Err(value.expected(name, "an address that starts with https:// or http://"));
                 }
                 approvals.url = Some(url);
@@ -101,7 +115,9 @@ fn read_approvals(node: Node<'_>) -> Result<Approvals, Problem> {
             "timeoutMs" => approvals.timeout_ms = value.milliseconds(name)?,
             "graceMs" => approvals.grace_ms = value.milliseconds(name)?,
             "onTimeout" => {
-                approvals.allow_on_timeout = value.choice(name, &[Decision::Deny, Decision::Allow], Decision::name)? == Decision::Allow;
+                approvals.allow_on_timeout =
+                    value.choice(name, &[Decision::Deny, Decision::Allow], Decision::name)?
+                        == Decision::Allow;
             }
             _ => return Err(member.unknown("url tokenEnv timeoutMs onTimeout graceMs")),
         }

@@ -8,8 +8,8 @@ mod lists;
 mod load;
 mod rule;
 
-pub use amend::amend;
 pub(crate) use amend::added;
+pub use amend::amend;
 pub(crate) use deny::DenyList;
 pub use inspect::{Inspection, PolicyTest, inspect};
 pub(crate) use lists::{List, escaped};
@@ -40,7 +40,13 @@ pub(crate) struct Approvals {
 
 impl Default for Approvals {
     fn default() -> Self {
-        Self { url: None, token_env: None, timeout_ms: 15 * 60_000, allow_on_timeout: false, grace_ms: 30_000 }
+        Self {
+            url: None,
+            token_env: None,
+            timeout_ms: 15 * 60_000,
+            allow_on_timeout: false,
+            grace_ms: 30_000,
+        }
     }
 }
 
@@ -91,7 +97,8 @@ impl Policy {
     }
 
     pub fn has_ask_rules(&self) -> bool {
-        self.tool_rules.iter().any(|rule| rule.decision == Decision::Ask) || self.lists.iter().any(|lists| !lists.ask.is_empty())
+        self.tool_rules.iter().any(|rule| rule.decision == Decision::Ask)
+            || self.lists.iter().any(|lists| !lists.ask.is_empty())
     }
 
     /// Drops all that could loosen another policy, and names what was dropped.

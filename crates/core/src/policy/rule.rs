@@ -15,9 +15,15 @@ const MAX_ARGUMENT_DEPTH: usize = 16;
 #[derive(Clone, Debug)]
 pub(crate) enum Matcher {
     Equals(Value),
-    Glob { text: String, as_path: PathGlob },
+    Glob {
+        text: String,
+        as_path: PathGlob,
+    },
     /// `states` bounds the work for each byte of text.
-    Regex { regex: Regex, states: usize },
+    Regex {
+        regex: Regex,
+        states: usize,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -89,7 +95,13 @@ impl ToolRule {
             }
         }
         let missing = |key: &str| node.problem(format!("this rule has no `{key}`"));
-        Ok(Self { index, tool: tool.ok_or_else(|| missing("tool"))?, decision: decision.ok_or_else(|| missing("decision"))?, reason, conditions })
+        Ok(Self {
+            index,
+            tool: tool.ok_or_else(|| missing("tool"))?,
+            decision: decision.ok_or_else(|| missing("decision"))?,
+            reason,
+            conditions,
+        })
     }
 
     pub fn covers_tool(&self, name: &str) -> bool {
@@ -97,9 +109,16 @@ impl ToolRule {
     }
 }
 
-fn read_conditions(node: Node<'_>, argument: &[String], conditions: &mut Vec<Condition>) -> Result<(), Problem> {
-    const SHAPE: &str = "an object such as {\"command\": {\"glob\": \"git *\"}}, with `equals`, `glob` or `regex`";
-    let members = node.members("match").map_err(|problem| if node.text.starts_with('{') { problem } else { node.expected("match", SHAPE) })?;
+fn read_conditions(
+    node: Node<'_>,
+    argument: &[String],
+    conditions: &mut Vec<Condition>,
+) -> Result<(), Problem> {
+    const SHAPE: &str =
+        "an object such as {\"command\": {\"glob\": \"git *\"}}, with `equals`, `glob` or `regex`";
+    let members = node.members("match").map_err(|problem| {
+        if node.text.starts_with('{') { problem } else { node.expected("match", SHAPE) }
+    })?;
     if members.is_empty() || argument.len() > MAX_ARGUMENT_DEPTH {
         return Err(node.expected("match", SHAPE));
     }
@@ -114,7 +133,8 @@ fn read_conditions(node: Node<'_>, argument: &[String], conditions: &mut Vec<Con
             }
             _ if !argument.is_empty() && !is_nested => return Err(member.unknown("equals glob regex")),
             name => {
-                let deeper: Vec<String> = argument.iter().cloned().chain(name.split('.').map(str::to_owned)).collect();
+                let deeper: Vec<String> =
+                    argument.iter().cloned().chain(name.split('.').map(str::to_owned)).collect();
                 read_conditions(member.value, &deeper, conditions)?;
                 continue;
             }

@@ -12,7 +12,13 @@ pub fn config(policy: Option<Value>, level: Level) -> Config {
         temp_folders: vec!["/tmp".into()],
         ..Facts::default()
     };
-    Config { policy: policy.map(|policy| policy.to_string()), level: Some(level), channel: Channel::Connected, facts, ..Config::default() }
+    Config {
+        policy: policy.map(|policy| policy.to_string()),
+        level: Some(level),
+        channel: Channel::Connected,
+        facts,
+        ..Config::default()
+    }
 }
 
 pub fn configured(config: Config) -> Gate {

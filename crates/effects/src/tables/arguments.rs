@@ -120,8 +120,9 @@ impl Reader<'_, '_> {
                 return self.bundle(text);
             }
         }
-        if let Some((meaning, offset)) = self.lookup(|entry| entry.option_pattern(text))
-            && !text.starts_with('-')
+        // A project's tool passes what follows `--` to a compiler, whose options its patterns describe.
+        if (!text.starts_with('-') || entry.does == Action::Project)
+            && let Some((meaning, offset)) = self.lookup(|entry| entry.option_pattern(text))
         {
             return self.apply(meaning, at, Some(offset));
         }
@@ -359,19 +360,26 @@ impl Reader<'_, '_> {
             let index = roles.index_of(position, total);
             let Some(&role) = list.get(index) else {
                 let is_argument = list.last().is_some_and(|role| matches!(role, Role::Script | Role::Shell));
-                if !is_argument && self.reading.entry.does != Action::Unknown {
+                if !is_argument && (self.reading.entry.does != Action::Unknown || !self.instead.is_empty()) {
                     self.add(Action::UnlistedOption);
                 }
                 self.record(Role::Argument, at, 0, true);
                 continue;
             };
-            self.record(if role == Role::Script && self.has_code { Role::Argument } else { role }, at, 0, true);
+            self.record(
+                if role == Role::Script && self.has_code { Role::Argument } else { role },
+                at,
+                0,
+                true,
+            );
             // A word that stands for several fills other roles too, and moves the words after it along.
             let repeats = index == usize::from(roles.repeat);
             shifted |= self.has(at, Marks::MANY) && !repeats;
             if shifted || (position + 1 == total && self.has(at, Marks::MANY)) {
                 let first = index.min(usize::from(roles.repeat));
-                for &other in list.iter().skip(first).filter(|other| **other != role && !takes_the_rest(**other)) {
+                for &other in
+                    list.iter().skip(first).filter(|other| **other != role && !takes_the_rest(**other))
+                {
                     self.record(other, at, 0, true);
                 }
             }
@@ -402,7 +410,8 @@ impl Reader<'_, '_> {
             Some(_) => Prints::Other,
             None => entry.prints,
         };
-        self.reading.here = self.replacing.iter().rev().find_map(|meaning| meaning.here).or(self.reading.here);
+        self.reading.here =
+            self.replacing.iter().rev().find_map(|meaning| meaning.here).or(self.reading.here);
         self.reading
     }
 }

@@ -51,8 +51,13 @@ impl Names {
         targets.get(usize::from(*NAME_TARGETS.get(usize::from(self.start) + at)?))
     }
 
-    fn listed<T>(range: Range<usize>, targets: &'static [T]) -> impl Iterator<Item = (&'static str, &'static T)> {
-        range.filter_map(|at| Some((NAME_TEXTS.get(at)?.get(), targets.get(usize::from(*NAME_TARGETS.get(at)?))?)))
+    fn listed<T>(
+        range: Range<usize>,
+        targets: &'static [T],
+    ) -> impl Iterator<Item = (&'static str, &'static T)> {
+        range.filter_map(|at| {
+            Some((NAME_TEXTS.get(at)?.get(), targets.get(usize::from(*NAME_TARGETS.get(at)?))?))
+        })
     }
 
     fn find_pattern<T>(self, word: &str, targets: &'static [T]) -> Option<(&'static str, &'static T)> {
@@ -72,7 +77,9 @@ pub(crate) struct Roles {
 
 impl Roles {
     pub fn list(self) -> &'static [Role] {
-        ROLES.get(usize::from(self.start)..usize::from(self.start) + usize::from(self.count)).unwrap_or_default()
+        ROLES
+            .get(usize::from(self.start)..usize::from(self.start) + usize::from(self.count))
+            .unwrap_or_default()
     }
 
     pub fn repeating(self) -> Option<Role> {

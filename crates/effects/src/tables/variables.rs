@@ -56,7 +56,8 @@ const INFLUENCES: &[(Influence, &str)] = &[
 
 /// Variables that name a compiler or a build tool.
 const TOOL_NAMES: &str = "CC CXX CPP FC LD AR AS RANLIB STRIP MAKE";
-const USUAL_TOOLS: &str = "cc c++ gcc g++ clang clang++ gcc-* g++-* clang-* clang++-* gfortran ld lld ar make";
+const USUAL_TOOLS: &str =
+    "cc c++ gcc g++ clang clang++ gcc-* g++-* clang-* clang++-* gfortran ld lld ar make";
 
 /// Options that only tune a runtime or a compiler.
 const TUNING_OPTIONS: &str = "--max-old-space-size=* --max_old_space_size=* --experimental-vm-modules \
@@ -78,13 +79,15 @@ pub(crate) fn influence(name: &str, value: &str) -> Option<Influence> {
         return None;
     }
     if among(TOOL_NAMES, name) {
-        return (!among(USUAL_TOOLS, value) || value.contains([' ', '/', ';', '$'])).then_some(Influence::RunsCode);
+        return (!among(USUAL_TOOLS, value) || value.contains([' ', '/', ';', '$']))
+            .then_some(Influence::RunsCode);
     }
     let (influence, _) = INFLUENCES.iter().find(|(_, names)| among(names, &upper))?;
     let harmless = match influence {
         Influence::Helper => ["", "cat", "true", ":"].contains(&value),
         Influence::Options => {
-            crate::pattern::is_known(value) && value.split_whitespace().all(|word| among(TUNING_OPTIONS, word))
+            crate::pattern::is_known(value)
+                && value.split_whitespace().all(|word| among(TUNING_OPTIONS, word))
         }
         // `ENV=test` is an everyday setting; only a path makes a shell read a file.
         Influence::RunsCode => name == "ENV" && value.bytes().all(|byte| byte.is_ascii_alphanumeric()),
@@ -103,6 +106,7 @@ pub fn is_secret_name(name: &str) -> bool {
         DSN COOKIE";
     let upper = name.to_ascii_uppercase();
     let describes_one = among("*_FILE *_PATH *_DIR *_SOCK *_NAME *_LENGTH *_COUNT PUBLIC_KEY", &upper);
-    let holds_login = among("*DATABASE_UR* DB_URL REDIS_URL MONGO*_UR* *CONNECTION_STRING *_PWD *WEBHOOK*", &upper);
+    let holds_login =
+        among("*DATABASE_UR* DB_URL REDIS_URL MONGO*_UR* *CONNECTION_STRING *_PWD *WEBHOOK*", &upper);
     holds_login || (!describes_one && upper.split(['_', '-', '.']).any(|word| among(WORDS, word)))
 }

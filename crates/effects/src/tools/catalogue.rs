@@ -36,7 +36,11 @@ const fn tool(
     Tool { names, common_name, does: Action::Report, arguments }
 }
 
-const fn acting(names: &'static [&'static str], does: Action, arguments: &'static [(&'static str, Argument)]) -> Tool {
+const fn acting(
+    names: &'static [&'static str],
+    does: Action,
+    arguments: &'static [(&'static str, Argument)],
+) -> Tool {
     Tool { names, common_name: "", does, arguments }
 }
 
@@ -68,7 +72,18 @@ const OH_MY_PI: &[Tool] = &[
     tool(&["ast_edit"], "edit", &[("paths", Glob(Write))]),
     acting(&["eval"], Action::InlineCode, &[("code", Code)]),
     acting(&["web_search"], Action::Download, &[]),
-    harmless(&["ask", "todo", "think", "wait", "yield", "goal", "task", "recall", "context_notes", "new_context"]),
+    harmless(&[
+        "ask",
+        "todo",
+        "think",
+        "wait",
+        "yield",
+        "goal",
+        "task",
+        "recall",
+        "context_notes",
+        "new_context",
+    ]),
 ];
 
 const CLAUDE: &[Tool] = &[
@@ -84,8 +99,22 @@ const CLAUDE: &[Tool] = &[
     acting(&["WebFetch"], Action::Download, &[("url", Address)]),
     acting(&["WebSearch"], Action::Download, &[]),
     harmless(&[
-        "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList", "TaskOutput", "TaskStop",
-        "BashOutput", "KillShell", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ToolSearch", "Skill",
+        "Agent",
+        "Task",
+        "TodoWrite",
+        "TaskCreate",
+        "TaskUpdate",
+        "TaskGet",
+        "TaskList",
+        "TaskOutput",
+        "TaskStop",
+        "BashOutput",
+        "KillShell",
+        "AskUserQuestion",
+        "EnterPlanMode",
+        "ExitPlanMode",
+        "ToolSearch",
+        "Skill",
         "ListMcpResourcesTool",
     ]),
 ];
@@ -95,7 +124,13 @@ const CODEX: &[Tool] = &[
     tool(&["apply_patch"], "edit", &[("command", Patch)]),
     tool(&["view_image"], "read", &[("path", File(Read))]),
     acting(&["web_search"], Action::Download, &[]),
-    harmless(&["update_plan", "request_user_input", "tool_search", "list_mcp_resources", "list_mcp_resource_templates"]),
+    harmless(&[
+        "update_plan",
+        "request_user_input",
+        "tool_search",
+        "list_mcp_resources",
+        "list_mcp_resource_templates",
+    ]),
 ];
 
 const GEMINI: &[Tool] = &[
@@ -113,7 +148,14 @@ const GEMINI: &[Tool] = &[
     tool(&["list_directory"], "ls", &[("dir_path", Folder(List))]),
     acting(&["web_fetch"], Action::Download, &[("prompt", Address), ("url", Address)]),
     acting(&["google_web_search"], Action::Download, &[]),
-    harmless(&["write_todos", "ask_user", "enter_plan_mode", "exit_plan_mode", "update_topic", "activate_skill"]),
+    harmless(&[
+        "write_todos",
+        "ask_user",
+        "enter_plan_mode",
+        "exit_plan_mode",
+        "update_topic",
+        "activate_skill",
+    ]),
 ];
 
 pub(super) fn find(agent: Agent, name: &str) -> Option<&'static Tool> {

@@ -46,7 +46,13 @@ impl Agent {
 type Input = Map<String, Json>;
 
 /// What a tool call would do.
-pub fn analyze<'a>(agent: Agent, name: &'a str, input: &'a Input, place: Place<'a>, arena: &'a Arena) -> Analysis<'a> {
+pub fn analyze<'a>(
+    agent: Agent,
+    name: &'a str,
+    input: &'a Input,
+    place: Place<'a>,
+    arena: &'a Arena,
+) -> Analysis<'a> {
     let analysis = match catalogue::find(agent, name) {
         Some(tool) if tool.common_name == "bash" => shell(agent, input, place, arena),
         tool => {
@@ -56,7 +62,12 @@ pub fn analyze<'a>(agent: Agent, name: &'a str, input: &'a Input, place: Place<'
                 None => call.unknown(input),
             };
             read.map(|()| {
-                let command = Command { kind: call.kind, words: vec![Value::new(name)], effects: call.effects, ..Command::default() };
+                let command = Command {
+                    kind: call.kind,
+                    words: vec![Value::new(name)],
+                    effects: call.effects,
+                    ..Command::default()
+                };
                 Analysis { commands: vec![command], ..Analysis::default() }
             })
         }
@@ -73,7 +84,12 @@ fn text<'a>(input: &'a Input, key: &str) -> Result<Option<&'a str>, String> {
     }
 }
 
-fn shell<'a>(agent: Agent, input: &'a Input, place: Place<'a>, arena: &'a Arena) -> Result<Analysis<'a>, String> {
+fn shell<'a>(
+    agent: Agent,
+    input: &'a Input,
+    place: Place<'a>,
+    arena: &'a Arena,
+) -> Result<Analysis<'a>, String> {
     let line = text(input, "command")?.ok_or("it has no `command`")?;
     let folder = match agent {
         Agent::OhMyPi => text(input, "cwd")?.map(|folder| paths::resolve(agent, folder, place)),
@@ -111,12 +127,14 @@ impl ToolCall<'_> {
         let mut named = false;
         for &(key, argument) in tool.arguments {
             let values: Vec<&str> = match input.get(key) {
-                Some(Json::Array(items)) => {
-                    items.iter().map(|item| item.as_str().ok_or(format!("its `{key}` is not a list of strings"))).collect::<Result<_, _>>()?
-                }
+                Some(Json::Array(items)) => items
+                    .iter()
+                    .map(|item| item.as_str().ok_or(format!("its `{key}` is not a list of strings")))
+                    .collect::<Result<_, _>>()?,
                 _ => text(input, key)?.into_iter().collect(),
             };
-            if let (true, Argument::Folder(access)) = (values.iter().all(|value| value.is_empty()), argument) {
+            if let (true, Argument::Folder(access)) = (values.iter().all(|value| value.is_empty()), argument)
+            {
                 self.file(access, self.place.cwd.to_owned(), None);
             }
             for value in values.into_iter().filter(|value| !value.is_empty()) {
@@ -140,15 +158,23 @@ impl ToolCall<'_> {
         match argument {
             Argument::File(access) => self.path(access, value),
             Argument::Folder(access) if self.agent == Agent::OhMyPi => {
-                value.split(';').take(MAX_PATHS + 1).for_each(|one| self.path(access, &pattern::from_glob(one.trim())));
+                value
+                    .split(';')
+                    .take(MAX_PATHS + 1)
+                    .for_each(|one| self.path(access, &pattern::from_glob(one.trim())));
             }
             Argument::Folder(access) => self.path(access, value),
             Argument::Glob(_) if value.starts_with('!') => {}
             Argument::Glob(access) => {
-                let folder = ["path", "dir_path"].iter().find_map(|key| input.get(*key)?.as_str()).unwrap_or(".");
+                let folder =
+                    ["path", "dir_path"].iter().find_map(|key| input.get(*key)?.as_str()).unwrap_or(".");
                 let folder = paths::resolve(self.agent, folder, self.place);
                 for glob in paths::alternatives(value) {
-                    self.file(access, path::resolve_with_home(&folder, self.place.home, &pattern::from_glob(&glob)), None);
+                    self.file(
+                        access,
+                        path::resolve_with_home(&folder, self.place.home, &pattern::from_glob(&glob)),
+                        None,
+                    );
                 }
             }
             Argument::Address => self.address(value),
@@ -161,13 +187,22 @@ impl ToolCall<'_> {
             }
             Argument::Code => {
                 for string in path_like_strings(value).take(MAX_PATHS / 2) {
-                    self.file(Access::Hint, path::resolve_with_home(self.place.cwd, self.place.home, string), None);
+                    self.file(
+                        Access::Hint,
+                        path::resolve_with_home(self.place.cwd, self.place.home, string),
+                        None,
+                    );
                 }
             }
             Argument::Foreign => {
                 self.kind = Kind::Unclear("it is in a language that the gate does not read");
-                for word in value.split([' ', '\t', '\n', '\'', '"', ';', '|', '(', ')']).take(MAX_PATHS / 2) {
-                    self.file(Access::Mention, path::resolve_with_home(self.place.cwd, self.place.home, &word.replace('\\', "/")), None);
+                for word in value.split([' ', '\t', '\n', '\'', '"', ';', '|', '(', ')']).take(MAX_PATHS / 2)
+                {
+                    self.file(
+                        Access::Mention,
+                        path::resolve_with_home(self.place.cwd, self.place.home, &word.replace('\\', "/")),
+                        None,
+                    );
                 }
             }
         }
@@ -191,8 +226,14 @@ impl ToolCall<'_> {
                     self.effects.push(Effect::Does(Action::Download));
                     return self.address(written);
                 }
-                Some("skill" | "rule" | "agent" | "artifact" | "memory" | "local" | "omp") if access == Access::Read && !written.contains("..") => return,
-                Some(scheme) if scheme != "file" => self.kind = Kind::Unclear("its path is an address that may run a tool"),
+                Some("skill" | "rule" | "agent" | "artifact" | "memory" | "local" | "omp")
+                    if access == Access::Read && !written.contains("..") =>
+                {
+                    return;
+                }
+                Some(scheme) if scheme != "file" => {
+                    self.kind = Kind::Unclear("its path is an address that may run a tool")
+                }
                 _ => {}
             }
             // A selector follows a colon: `.env:raw`, `a.zip:member`.
@@ -200,12 +241,22 @@ impl ToolCall<'_> {
                 let (file, selector) = written.split_at(at);
                 if !selector.starts_with("://") {
                     self.file(access, paths::resolve(self.agent, file, self.place), None);
-                    self.file(Access::Filter, path::resolve(self.place.cwd, selector.trim_start_matches([':', '/'])), None);
+                    self.file(
+                        Access::Filter,
+                        path::resolve(self.place.cwd, selector.trim_start_matches([':', '/'])),
+                        None,
+                    );
                 }
             }
         }
         let goes_up = written.split('/').any(|name| name == "..") && self.agent != Agent::Pi;
-        let spelled = goes_up.then(|| if path::is_absolute(written) { written.to_owned() } else { format!("{}/{written}", self.place.cwd) });
+        let spelled = goes_up.then(|| {
+            if path::is_absolute(written) {
+                written.to_owned()
+            } else {
+                format!("{}/{written}", self.place.cwd)
+            }
+        });
         self.file(access, paths::resolve(self.agent, written, self.place), spelled);
     }
 
@@ -216,12 +267,17 @@ impl ToolCall<'_> {
     /// A tool that is not in the catalogue. Its arguments that are named like paths may still name a secret.
     fn unknown(&mut self, input: &Input) -> Result<(), String> {
         self.effects.push(Effect::Does(Action::Unknown));
-        let mut pending: Vec<(&str, &Json)> = input.iter().map(|(key, value)| (key.as_str(), value)).collect();
+        let mut pending: Vec<(&str, &Json)> =
+            input.iter().map(|(key, value)| (key.as_str(), value)).collect();
         while let Some((key, value)) = pending.pop() {
             let lower = key.to_ascii_lowercase();
-            let names_path = ["path", "file", "dir", "folder", "source", "dest", "target", "uri"].iter().any(|word| lower.contains(word));
+            let names_path = ["path", "file", "dir", "folder", "source", "dest", "target", "uri"]
+                .iter()
+                .any(|word| lower.contains(word));
             match value {
-                Json::Object(members) => pending.extend(members.iter().map(|(key, value)| (key.as_str(), value))),
+                Json::Object(members) => {
+                    pending.extend(members.iter().map(|(key, value)| (key.as_str(), value)))
+                }
                 Json::Array(items) => pending.extend(items.iter().map(|item| (key, item))),
                 Json::String(text) if names_path && text.len() <= 4096 && !text.contains('\n') => {
                     self.file(Access::Mention, paths::resolve(Agent::Pi, text, self.place), None);

@@ -7,7 +7,8 @@ use crate::{Place, path};
 const MAX_ALTERNATIVES: usize = 64;
 
 pub(super) fn resolve(agent: Agent, written: &str, place: Place<'_>) -> String {
-    let is_odd_space = |c| matches!(c, '\u{A0}' | '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{205F}' | '\u{3000}');
+    let is_odd_space =
+        |c| matches!(c, '\u{A0}' | '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{205F}' | '\u{3000}');
     let mut text = written.to_owned();
     if matches!(agent, Agent::Pi | Agent::OhMyPi) && !text.is_ascii() {
         text = text.replace(is_odd_space, " ");
@@ -21,7 +22,9 @@ pub(super) fn resolve(agent: Agent, written: &str, place: Place<'_>) -> String {
         Agent::OhMyPi if text.bytes().all(|byte| byte == b'/') => ".",
         Agent::OhMyPi => {
             let text = text.strip_prefix(':').unwrap_or(&text);
-            text.strip_prefix('@').filter(|rest| rest.starts_with(['/', '~']) || rest.contains("://")).unwrap_or(text)
+            text.strip_prefix('@')
+                .filter(|rest| rest.starts_with(['/', '~']) || rest.contains("://"))
+                .unwrap_or(text)
         }
         _ => text.trim(),
     };
@@ -53,7 +56,8 @@ pub(crate) fn percent_decoded(text: &str) -> String {
     let mut pieces = text.split('%');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for piece in pieces {
-        let decoded = piece.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
+        let decoded =
+            piece.split_at_checked(2).and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
         let (byte, rest) = decoded.unwrap_or((b'%', piece));
         bytes.push(byte);
         bytes.extend(rest.as_bytes());
@@ -73,7 +77,9 @@ pub fn alternatives(glob: &str) -> Vec<String> {
         let Some(glob) = pending.pop() else { return done };
         match glob.split_once('}').and_then(|(start, end)| Some((start.rsplit_once('{')?, end))) {
             Some(((start, choices), end)) => {
-                pending.extend(choices.split(',').take(MAX_ALTERNATIVES).map(|choice| [start, choice, end].concat()));
+                pending.extend(
+                    choices.split(',').take(MAX_ALTERNATIVES).map(|choice| [start, choice, end].concat()),
+                );
             }
             None => done.push(glob),
         }

@@ -25,11 +25,16 @@ fn assigns(after: &str) -> Option<bool> {
 /// Whether an expression surely evaluates: operands between plain operators, and no division by a variable.
 fn cannot_fail(text: &str) -> bool {
     let text = text.replace("++", "").replace("--", "").replace(['(', ')'], " ");
-    let operands_are_plain = text.split(['+', '-', '*', '/', '%', '<', '>', '=', '!', '&', '|']).all(|operand| {
-        let operand = operand.trim();
-        is_name(operand) || operand.is_empty() || operand == "0" || (Value::new(operand).is_number() && !operand.starts_with('0'))
-    });
-    let divisors_are_literal = text.split(['/', '%']).skip(1).all(|rest| rest.trim_start().starts_with(|c| matches!(c, '1'..='9')));
+    let operands_are_plain =
+        text.split(['+', '-', '*', '/', '%', '<', '>', '=', '!', '&', '|']).all(|operand| {
+            let operand = operand.trim();
+            is_name(operand)
+                || operand.is_empty()
+                || operand == "0"
+                || (Value::new(operand).is_number() && !operand.starts_with('0'))
+        });
+    let divisors_are_literal =
+        text.split(['/', '%']).skip(1).all(|rest| rest.trim_start().starts_with(|c| matches!(c, '1'..='9')));
     operands_are_plain && divisors_are_literal && text.trim_end().ends_with(is_operand_char)
 }
 
@@ -73,7 +78,9 @@ impl<'a> Walker<'a> {
                 self.evaluate_variable(operand, world);
             }
             let indexed = rest.trim_start().starts_with('[');
-            if assignment.is_some() && !(indexed && !text.contains('=') && !text.contains("++") && !text.contains("--")) {
+            if assignment.is_some()
+                && !(indexed && !text.contains('=') && !text.contains("++") && !text.contains("--"))
+            {
                 assigned.push((operand, unconditional && !indexed));
             }
             // After a comma, what was assigned before it is in force.
@@ -87,7 +94,11 @@ impl<'a> Walker<'a> {
     fn assign_numbers(&mut self, assigned: &mut Vec<(&'a str, bool)>, world: &mut World<'a>) {
         for (name, surely) in assigned.drain(..) {
             let held = self.held(name, world);
-            self.set_scalar(name, if surely || held.is_number() { Value::number() } else { held.blurred() }, world);
+            self.set_scalar(
+                name,
+                if surely || held.is_number() { Value::number() } else { held.blurred() },
+                world,
+            );
         }
     }
 
@@ -130,7 +141,8 @@ impl<'a> Walker<'a> {
 
     /// An error in an expansion makes bash drop the rest of the line, and go on with the next.
     pub(super) fn may_abandon_line(&mut self, world: &World<'a>) {
-        if self.spend(256 + world.weight()) && !self.abandoned.last().is_some_and(|last| last.same_as(world)) {
+        if self.spend(256 + world.weight()) && !self.abandoned.last().is_some_and(|last| last.same_as(world))
+        {
             self.abandoned.push(world.clone());
         }
     }

@@ -30,11 +30,19 @@ pub(super) enum Declared<'a> {
 
 impl<'a> Walker<'a> {
     /// Stores a value with no checks. An attribute, once set, stays.
-    pub(super) fn store(&mut self, name: &'a str, held: Held<'a>, attribute: Attribute, world: &mut World<'a>) {
+    pub(super) fn store(
+        &mut self,
+        name: &'a str,
+        held: Held<'a>,
+        attribute: Attribute,
+        world: &mut World<'a>,
+    ) {
         self.spend(held.size() + world.weight());
         let (held, variables) = (Rc::new(held), &mut world.scope_mut().variables);
         match variables.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, variable)) => (variable.held, variable.attribute) = (held, variable.attribute.max(attribute)),
+            Some((_, variable)) => {
+                (variable.held, variable.attribute) = (held, variable.attribute.max(attribute))
+            }
             None => variables.push((name, Variable { held, attribute, local: false })),
         }
         if variables.len() > MAX_VARIABLES {
@@ -57,9 +65,14 @@ impl<'a> Walker<'a> {
         if attribute == Attribute::Altering || matches!(name, "UID" | "EUID" | "PPID") {
             self.may_abandon_line(world);
         }
-        let keeps_elements = matches!((before.as_ref().map(|known| &*known.held), &held), (Some(Held::Array(_)), Held::Scalar(_)));
+        let keeps_elements = matches!(
+            (before.as_ref().map(|known| &*known.held), &held),
+            (Some(Held::Array(_)), Held::Scalar(_))
+        );
         if matches!(attribute, Attribute::Altering | Attribute::Associative) || keeps_elements {
-            held = Held::Scalar(held.blurred().with(before.map_or(Marks::NONE, |known| known.held.blurred().marks)));
+            held = Held::Scalar(
+                held.blurred().with(before.map_or(Marks::NONE, |known| known.held.blurred().marks)),
+            );
         }
         self.attach(|walker| walker.judge_setting(name, &value.text, &world.folder));
         self.store(name, held, Attribute::Plain, world);
@@ -68,13 +81,17 @@ impl<'a> Walker<'a> {
     /// Adds the effects of giving a variable to the programs that follow.
     pub(super) fn judge_setting(&mut self, name: &str, value: &str, folder: &str) {
         match variables::influence(name, value) {
-            Some(Influence::RunsCode | Influence::Helper | Influence::Options) => self.does(Action::RunsOther),
+            Some(Influence::RunsCode | Influence::Helper | Influence::Options) => {
+                self.does(Action::RunsOther)
+            }
             Some(Influence::SearchPath) => {
                 for place in value.split([':', ';']).filter(|place| !place.is_empty()) {
                     self.touch(Access::Execute, place, folder);
                 }
             }
-            Some(Influence::Output) if !value.bytes().all(|byte| byte.is_ascii_digit()) && value != "true" => {
+            Some(Influence::Output)
+                if !value.bytes().all(|byte| byte.is_ascii_digit()) && value != "true" =>
+            {
                 self.touch(Access::Output, value, folder);
             }
             Some(Influence::Output) | None => {}
@@ -84,7 +101,9 @@ impl<'a> Walker<'a> {
     /// Judges a `NAME=value` word, as `env` and `make` take.
     pub(super) fn judge_setting_word(&mut self, word: &str, folder: &str) {
         match word.split_once('=') {
-            Some((name, value)) if pattern::is_literal(name) => self.judge_setting(name.trim_end_matches(['+', ':', '?']), value, folder),
+            Some((name, value)) if pattern::is_literal(name) => {
+                self.judge_setting(name.trim_end_matches(['+', ':', '?']), value, folder)
+            }
             _ if pattern::is_literal(word) => {}
             _ => self.does(Action::UnknownValue),
         }
@@ -106,14 +125,21 @@ impl<'a> Walker<'a> {
         self.span = outer;
     }
 
-    fn assigned_value(&mut self, name: &'a str, parts: &[Part<'a>], attribute: Attribute, world: &mut World<'a>) -> Held<'a> {
+    fn assigned_value(
+        &mut self,
+        name: &'a str,
+        parts: &[Part<'a>],
+        attribute: Attribute,
+        world: &mut World<'a>,
+    ) -> Held<'a> {
         // In `PYTHONPATH=$PYTHONPATH:src`, only what is added is the line's doing.
         if variables::is_search_path(name) {
             self.store(name, Held::Scalar(Value::default()), Attribute::Plain, world);
         }
         match parts {
             [Part::Array(elements)] => {
-                let attribute = attribute.max(world.variable(name).map_or(attribute, |known| known.attribute));
+                let attribute =
+                    attribute.max(world.variable(name).map_or(attribute, |known| known.attribute));
                 self.array(elements, attribute, world)
             }
             parts => self.expand_held(parts, world),
@@ -137,7 +163,12 @@ impl<'a> Walker<'a> {
         }
     }
 
-    pub(super) fn array(&mut self, elements: &[Element<'a>], attribute: Attribute, world: &mut World<'a>) -> Held<'a> {
+    pub(super) fn array(
+        &mut self,
+        elements: &[Element<'a>],
+        attribute: Attribute,
+        world: &mut World<'a>,
+    ) -> Held<'a> {
         let mut values = Vec::new();
         for element in elements {
             if let Some(index) = &element.index {
@@ -149,16 +180,26 @@ impl<'a> Walker<'a> {
             self.expand(&element.value, world, &mut values);
         }
         let held = Held::Array(values);
-        if elements.iter().any(|element| element.index.is_some()) { Held::Scalar(held.blurred()) } else { held }
+        if elements.iter().any(|element| element.index.is_some()) {
+            Held::Scalar(held.blurred())
+        } else {
+            held
+        }
     }
 
-    pub(super) fn declaration(&mut self, words: &[Word<'a>], written: &'a str, mut world: World<'a>) -> Worlds<'a> {
+    pub(super) fn declaration(
+        &mut self,
+        words: &[Word<'a>],
+        written: &'a str,
+        mut world: World<'a>,
+    ) -> Worlds<'a> {
         let (mut shown, mut items) = (Vec::new(), Vec::new());
         for word in words {
             let assigned = match word.parts.split_first() {
-                Some((Part::Bare(text), rest)) if !text.contains('{') => {
-                    text.split_once('=').filter(|(name, _)| is_name(name)).map(|(name, start)| (name, start, rest))
-                }
+                Some((Part::Bare(text), rest)) if !text.contains('{') => text
+                    .split_once('=')
+                    .filter(|(name, _)| is_name(name))
+                    .map(|(name, start)| (name, start, rest)),
                 _ => None,
             };
             let Some((name, start, rest)) = assigned else {
@@ -167,8 +208,13 @@ impl<'a> Walker<'a> {
                 items.extend(shown.iter().skip(from).cloned().map(Declared::Word));
                 continue;
             };
-            let parts: Vec<_> = (!start.is_empty()).then_some(Part::Bare(start)).into_iter().chain(rest.iter().cloned()).collect();
-            let associative = shown.iter().any(|word: &Value| word.text.starts_with('-') && word.text.contains('A'));
+            let parts: Vec<_> = (!start.is_empty())
+                .then_some(Part::Bare(start))
+                .into_iter()
+                .chain(rest.iter().cloned())
+                .collect();
+            let associative =
+                shown.iter().any(|word: &Value| word.text.starts_with('-') && word.text.contains('A'));
             let attribute = if associative { Attribute::Associative } else { Attribute::Plain };
             let held = self.assigned_value(name, &parts, attribute, &mut world);
             shown.push(Value::new(format!("{name}={}", self.joined(held.clone()).text)).with(Marks::DATA));
@@ -196,7 +242,8 @@ impl<'a> Walker<'a> {
                 }
                 Declared::Word(word) => match word.text.split_once('=') {
                     Some((name, value)) => {
-                        let (target, appends) = name.strip_suffix('+').map_or((name, false), |name| (name, true));
+                        let (target, appends) =
+                            name.strip_suffix('+').map_or((name, false), |name| (name, true));
                         let value = Value::new(value.to_owned()).with(word.marks);
                         let held = Held::Scalar(if appends { Value::unknown(word.marks) } else { value });
                         (self.variable_name(&Value::new(target.to_owned()), world), Some(held))
@@ -217,20 +264,31 @@ impl<'a> Walker<'a> {
         if names == 0 || letters.contains(['p', 'f', 'F']) {
             world.print(Stream::unknown(Marks::NONE));
         }
-        if of_functions && (builtin.text == "export" || builtin.text == "readonly" || letters.contains(['x', 'r'])) {
+        if of_functions
+            && (builtin.text == "export" || builtin.text == "readonly" || letters.contains(['x', 'r']))
+        {
             self.unclear("it exports or locks a function");
         }
     }
 
-    fn declare_one(&mut self, builtin: &str, letters: &str, name: &'a str, held: Option<Held<'a>>, world: &mut World<'a>) {
+    fn declare_one(
+        &mut self,
+        builtin: &str,
+        letters: &str,
+        name: &'a str,
+        held: Option<Held<'a>>,
+        world: &mut World<'a>,
+    ) {
         if letters.contains('n') && builtin != "export" {
             self.unclear("it makes one variable stand for another");
         }
         let before = self.held(name, world);
         // A string in parentheses is parsed again if the variable is an array.
-        let may_be_array = letters.contains(['a', 'A']) || world.variable(name).is_some_and(|known| known.attribute != Attribute::Plain);
+        let may_be_array = letters.contains(['a', 'A'])
+            || world.variable(name).is_some_and(|known| known.attribute != Attribute::Plain);
         if let Some(Held::Scalar(value)) = &held
-            && (value.text.starts_with('(') || (value.text.starts_with(pattern::UNKNOWN) && !letters.contains('A')))
+            && (value.text.starts_with('(')
+                || (value.text.starts_with(pattern::UNKNOWN) && !letters.contains('A')))
             && (may_be_array || matches!(before, Held::Array(_)) || value.text.contains(['$', '`']))
         {
             self.unclear("it assigns text that bash may expand again");
@@ -258,7 +316,9 @@ impl<'a> Walker<'a> {
             self.store(name, after, attribute, world);
         }
         self.forget_search_path(name, world);
-        for (_, variable) in world.scope_mut().variables.iter_mut().filter(|(known, _)| is_local && *known == name) {
+        for (_, variable) in
+            world.scope_mut().variables.iter_mut().filter(|(known, _)| is_local && *known == name)
+        {
             variable.local = true;
         }
     }

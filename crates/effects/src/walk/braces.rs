@@ -34,7 +34,8 @@ impl Atom<'_, '_> {
 }
 
 pub(super) fn expand<'w, 'a>(parts: &'w [Part<'a>]) -> Result<Words<'w, 'a>, Trouble> {
-    let bare = |wanted: &str| parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(wanted)));
+    let bare =
+        |wanted: &str| parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(wanted)));
     let has_braces = bare("{") && (bare(",") || bare("."));
     let mut atoms = Vec::with_capacity(parts.len());
     for part in parts {
@@ -42,7 +43,9 @@ pub(super) fn expand<'w, 'a>(parts: &'w [Part<'a>]) -> Result<Words<'w, 'a>, Tro
             Part::Bare(text) if has_braces => {
                 for piece in text.split_inclusive(['{', ',', '}']) {
                     let (text, mark) = piece.split_at(piece.find(['{', ',', '}']).unwrap_or(piece.len()));
-                    atoms.extend([text, mark].into_iter().filter(|t| !t.is_empty()).map(|t| Atom::Bare(t.into())));
+                    atoms.extend(
+                        [text, mark].into_iter().filter(|t| !t.is_empty()).map(|t| Atom::Bare(t.into())),
+                    );
                 }
             }
             Part::Bare(text) => atoms.push(Atom::Bare((*text).into())),
@@ -117,7 +120,8 @@ fn alternatives<'w, 'a>(mut atoms: &[Atom<'w, 'a>], depth: usize) -> Result<Word
         if let [only] = choices.as_slice() {
             words.iter_mut().for_each(|word| word.extend_from_slice(only));
         } else if words.len() * choices.len() <= MAX_WORDS {
-            words = words.iter().flat_map(|word| choices.iter().map(|c| [word.as_slice(), c].concat())).collect();
+            words =
+                words.iter().flat_map(|word| choices.iter().map(|c| [word.as_slice(), c].concat())).collect();
         } else {
             return Err(Trouble::TooMany);
         }
@@ -132,7 +136,8 @@ fn choices<'w, 'a>(inside: &[Atom<'w, 'a>], depth: usize) -> Result<Words<'w, 'a
     let mut nesting = 0_usize;
     let pieces: Vec<_> = inside
         .split(|atom| {
-            nesting = (nesting + usize::from(atom.text() == "{")).saturating_sub(usize::from(atom.text() == "}"));
+            nesting =
+                (nesting + usize::from(atom.text() == "{")).saturating_sub(usize::from(atom.text() == "}"));
             nesting == 0 && atom.text() == ","
         })
         .collect();
@@ -157,7 +162,8 @@ fn choices<'w, 'a>(inside: &[Atom<'w, 'a>], depth: usize) -> Result<Words<'w, 'a
 /// The items of `a..b` or `a..b..step`. None if it is no range.
 fn range(text: &str) -> Result<Option<Vec<String>>, Trouble> {
     let mut pieces = text.split("..");
-    let (Some(from), Some(to), step, None) = (pieces.next(), pieces.next(), pieces.next(), pieces.next()) else {
+    let (Some(from), Some(to), step, None) = (pieces.next(), pieces.next(), pieces.next(), pieces.next())
+    else {
         return Ok(None);
     };
     let Ok(step) = step.unwrap_or("1").parse::<i64>() else { return Ok(None) };

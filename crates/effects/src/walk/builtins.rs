@@ -16,9 +16,14 @@ pub(super) fn tests_a_file(operator: &str) -> bool {
 }
 
 /// Splits a builtin's words into its option letters with their values, and its operands.
-fn options<'w, 'a>(mut words: &'w [Value<'a>], with_value: &str) -> (Vec<(char, Value<'a>)>, &'w [Value<'a>]) {
+fn options<'w, 'a>(
+    mut words: &'w [Value<'a>],
+    with_value: &str,
+) -> (Vec<(char, Value<'a>)>, &'w [Value<'a>]) {
     let mut letters = Vec::new();
-    while let Some((word, rest)) = words.split_first().filter(|(word, _)| word.text.starts_with('-') && word.text != "-") {
+    while let Some((word, rest)) =
+        words.split_first().filter(|(word, _)| word.text.starts_with('-') && word.text != "-")
+    {
         words = rest;
         if word.text == "--" {
             break;
@@ -42,7 +47,11 @@ fn options<'w, 'a>(mut words: &'w [Value<'a>], with_value: &str) -> (Vec<(char, 
 impl<'a> Walker<'a> {
     /// Walks a builtin, or gives the state back if the name is none.
     #[allow(clippy::result_large_err, reason = "the state is handed back, not an error")]
-    pub(super) fn builtin(&mut self, words: &mut [Value<'a>], mut world: World<'a>) -> Result<Worlds<'a>, World<'a>> {
+    pub(super) fn builtin(
+        &mut self,
+        words: &mut [Value<'a>],
+        mut world: World<'a>,
+    ) -> Result<Worlds<'a>, World<'a>> {
         let Some((name, arguments)) = words.split_first_mut() else { return Err(world) };
         let name = &*name.text;
         match name {
@@ -63,31 +72,43 @@ impl<'a> Walker<'a> {
             "unset" => self.unset(arguments, &mut world),
             "let" => arguments.iter().for_each(|expression| self.arithmetic(expression, &mut world)),
             "shift" => {
-                let shifted = world.arguments().filter(|all| arguments.is_empty() && all.iter().all(|a| !a.has(Marks::MANY | Marks::SPLITS)));
+                let shifted = world.arguments().filter(|all| {
+                    arguments.is_empty() && all.iter().all(|a| !a.has(Marks::MANY | Marks::SPLITS))
+                });
                 world.scope_mut().arguments = shifted.map(|all| all.get(1..).unwrap_or_default().into());
             }
             "mapfile" | "readarray" | "getopts" | "wait" => self.fill_variable(name, arguments, &mut world),
             "shopt" => {
-                let harmless = ["-s", "-q", "nullglob", "globstar", "failglob", "nocasematch", "inherit_errexit"];
+                let harmless =
+                    ["-s", "-q", "nullglob", "globstar", "failglob", "nocasematch", "inherit_errexit"];
                 if !arguments.iter().all(|word| harmless.contains(&&*word.text)) {
                     self.unclear("it changes how the shell reads what follows");
                 }
             }
-            "type" | "dirs" | "help" | "times" | "umask" | "ulimit" | "disown" | "history" | "hash" | "jobs" | "alias" => {
+            "type" | "dirs" | "help" | "times" | "umask" | "ulimit" | "disown" | "history" | "hash"
+            | "jobs" | "alias" => {
                 let changes_commands = match name {
-                    "hash" => arguments.iter().any(|word| word.text.contains('p') && word.text.starts_with('-')),
+                    "hash" => {
+                        arguments.iter().any(|word| word.text.contains('p') && word.text.starts_with('-'))
+                    }
                     "jobs" => arguments.iter().any(|word| word.text.contains('x')),
                     "history" => arguments.iter().any(|word| !word.is_number()),
                     "alias" => arguments.iter().any(|word| word.text.contains('=')),
                     _ => false,
                 };
-                if changes_commands || (matches!(name, "hash" | "jobs" | "alias") && !arguments.iter().all(Value::is_literal)) {
+                if changes_commands
+                    || (matches!(name, "hash" | "jobs" | "alias") && !arguments.iter().all(Value::is_literal))
+                {
                     self.unclear("it changes what later commands mean");
                 }
                 world.print(Stream::unknown(Marks::NONE));
             }
-            "enable" | "bind" | "fc" | "compgen" | "complete" => self.unclear("it can run commands that it is not shown"),
-            _ if declares(name) => self.declare(words.iter().cloned().map(Declared::Word).collect(), &mut world),
+            "enable" | "bind" | "fc" | "compgen" | "complete" => {
+                self.unclear("it can run commands that it is not shown")
+            }
+            _ if declares(name) => {
+                self.declare(words.iter().cloned().map(Declared::Word).collect(), &mut world)
+            }
             _ => return Err(world),
         }
         Ok(world.with(Status::Either).into())
@@ -146,7 +167,8 @@ impl<'a> Walker<'a> {
         self.mark_as_wrapper();
         // `exec cd x` and `builtin ls` fail, so the state before the command is possible too.
         let before = (name != "command").then(|| world.clone().with(Status::Either));
-        let mut worlds = self.deeper(|walker| walker.run(command, "", Lookup::Program, world)).unwrap_or_default();
+        let mut worlds =
+            self.deeper(|walker| walker.run(command, "", Lookup::Program, world)).unwrap_or_default();
         worlds.extend(before.map(Worlds::from).unwrap_or_default());
         worlds
     }
@@ -174,7 +196,13 @@ impl<'a> Walker<'a> {
     fn echo(&mut self, arguments: &mut [Value<'a>], world: &mut World<'a>) {
         self.list_globs(arguments, world);
         if world.output.is_some() {
-            let is_option = |word: &&Value| word.text.len() > 1 && word.text.strip_prefix('-').is_some_and(|letters| letters.chars().all(|c| "neE".contains(c)));
+            let is_option = |word: &&Value| {
+                word.text.len() > 1
+                    && word
+                        .text
+                        .strip_prefix('-')
+                        .is_some_and(|letters| letters.chars().all(|c| "neE".contains(c)))
+            };
             let (flags, printed) = arguments.split_at(arguments.iter().take_while(is_option).count());
             let mut text = self.joined(Held::Array(printed.to_vec()));
             if !flags.iter().any(|flag| flag.text.contains('n')) {
@@ -196,19 +224,25 @@ impl<'a> Walker<'a> {
         let format = operands.first().map_or("", |format| &format.text);
         // `%n` assigns to the variable that its argument names, and an unknown first word could be `-v`.
         let directives = format.split('%').skip(1);
-        let counts = directives.map(|rest| rest.trim_start_matches(|c: char| !c.is_alphabetic() || "hjlLtz".contains(c))).any(|rest| rest.starts_with('n') && !format.contains("%\\n"));
+        let counts = directives
+            .map(|rest| rest.trim_start_matches(|c: char| !c.is_alphabetic() || "hjlLtz".contains(c)))
+            .any(|rest| rest.starts_with('n') && !format.contains("%\\n"));
         let could_assign = counts || pattern::has_unknown(format) || pattern::has_glob(format);
-        if (could_assign && operands.len() > 1) || operands.first().is_some_and(|format| format.has(Marks::SPLITS)) {
+        if (could_assign && operands.len() > 1)
+            || operands.first().is_some_and(|format| format.has(Marks::SPLITS))
+        {
             self.unclear("its format could assign to a variable");
         }
         let printed = match operands {
             [format] if !format.text.contains('%') => unescaped(format.clone()),
-            [format, rest @ ..] if format.text == "%s\\n" && rest.iter().any(|word| word.has(Marks::MANY)) => {
+            [format, rest @ ..]
+                if format.text == "%s\\n" && rest.iter().any(|word| word.has(Marks::MANY)) =>
+            {
                 Stream::names(rest.iter().map(|word| word.text.to_string()).collect(), marks)
             }
-            [format, rest @ ..] if format.text == "%s\\n" => {
-                Stream::text(Value::new(rest.iter().flat_map(|word| [&*word.text, "\n"]).collect::<String>()).with(marks))
-            }
+            [format, rest @ ..] if format.text == "%s\\n" => Stream::text(
+                Value::new(rest.iter().flat_map(|word| [&*word.text, "\n"]).collect::<String>()).with(marks),
+            ),
             _ => Stream::unknown(marks),
         };
         if letters.is_empty() {
@@ -230,7 +264,8 @@ impl<'a> Walker<'a> {
         let mut previous: Option<&Value<'a>> = None;
         for word in &*arguments {
             let operator = previous.map_or("", |previous| &previous.text);
-            let could_test_variable = operator.starts_with(pattern::UNKNOWN) && (word.text.contains('[') || pattern::has_unknown(&word.text));
+            let could_test_variable = operator.starts_with(pattern::UNKNOWN)
+                && (word.text.contains('[') || pattern::has_unknown(&word.text));
             if matches!(operator, "-v" | "-R") || could_test_variable {
                 self.variable_name(word, world);
             } else if word.has(Marks::SPLITS) {
@@ -249,8 +284,11 @@ impl<'a> Walker<'a> {
         if letters.iter().any(|(letter, value)| pattern::is_marker(*letter) || value.has(Marks::SPLITS)) {
             self.unclear("it names a variable that is known only when it runs");
         }
-        let whole_lines = letters.iter().all(|(letter, value)| *letter == 'r' || (*letter == 'd' && value.text.is_empty()))
-            && world.variable("IFS").is_none_or(|separators| *separators.held == Held::Scalar(Value::default()));
+        let whole_lines =
+            letters.iter().all(|(letter, value)| *letter == 'r' || (*letter == 'd' && value.text.is_empty()))
+                && world
+                    .variable("IFS")
+                    .is_none_or(|separators| *separators.held == Held::Scalar(Value::default()));
         let input = self.input.some_lines();
         let mut worlds = Worlds::default();
         if let (Content::Names(lines), [name], true) = (&input.content, names, whole_lines) {
@@ -260,7 +298,9 @@ impl<'a> Walker<'a> {
                 worlds.add(world.with(Status::Succeeded));
             }
         }
-        for name in names.iter().chain(letters.iter().filter(|(letter, _)| *letter == 'a').map(|(_, name)| name)) {
+        for name in
+            names.iter().chain(letters.iter().filter(|(letter, _)| *letter == 'a').map(|(_, name)| name))
+        {
             self.fill(name, Held::Scalar(Value::unknown(input.marks)), &mut world);
         }
         let status = if worlds.is_empty() { Status::Either } else { Status::Failed };
@@ -270,14 +310,17 @@ impl<'a> Walker<'a> {
 
     fn fill_variable(&mut self, name: &str, arguments: &[Value<'a>], world: &mut World<'a>) {
         let (letters, operands) = options(arguments, if name == "wait" { "p" } else { "dnOsuCc" });
-        let unknown_option = arguments.iter().any(|word| word.text.starts_with(pattern::UNKNOWN) || word.has(Marks::SPLITS));
+        let unknown_option =
+            arguments.iter().any(|word| word.text.starts_with(pattern::UNKNOWN) || word.has(Marks::SPLITS));
         if unknown_option || letters.iter().any(|(letter, _)| *letter == 'C' || pattern::is_marker(*letter)) {
             self.unclear("it can run commands that it is not shown");
         }
         let input = self.input.some_lines();
         let held = match input.content {
             Content::Names(names) if name != "getopts" && matches!(letters.as_slice(), [('t', _)]) => {
-                Held::Array(names.into_iter().map(|name| Value::new(name).with(Marks::MANY | input.marks)).collect())
+                Held::Array(
+                    names.into_iter().map(|name| Value::new(name).with(Marks::MANY | input.marks)).collect(),
+                )
             }
             _ => Held::Scalar(Value::unknown(input.marks)),
         };
@@ -303,7 +346,10 @@ impl<'a> Walker<'a> {
             }
             if !letters.iter().any(|(letter, _)| *letter == 'f') {
                 // The attribute may be gone with it, so the next subscript could be arithmetic.
-                let attribute = world.variable(name).map(|known| known.attribute).filter(|known| *known != Default::default());
+                let attribute = world
+                    .variable(name)
+                    .map(|known| known.attribute)
+                    .filter(|known| *known != Default::default());
                 let attribute = attribute.map_or(Default::default(), |_| super::world::Attribute::Altering);
                 self.store(name, Held::Scalar(Value::unknown(Marks::NONE)), attribute, world);
             }
@@ -322,11 +368,23 @@ impl<'a> Walker<'a> {
                     self.unclear("it changes how the shell reads what follows");
                 }
                 let skipped = usize::from(word.text.starts_with(['-', '+']));
-                world.scope_mut().arguments = arguments.get(at + skipped..).filter(|_| word.text != "-").map(Into::into);
+                world.scope_mut().arguments =
+                    arguments.get(at + skipped..).filter(|_| word.text != "-").map(Into::into);
                 return;
             };
-            let named = if letters.contains('o') { words.next().map_or("", |(_, name)| &name.text) } else { "" };
-            let known = ["", "errexit", "nounset", "pipefail", "xtrace", "verbose", "allexport", "noclobber", "errtrace"];
+            let named =
+                if letters.contains('o') { words.next().map_or("", |(_, name)| &name.text) } else { "" };
+            let known = [
+                "",
+                "errexit",
+                "nounset",
+                "pipefail",
+                "xtrace",
+                "verbose",
+                "allexport",
+                "noclobber",
+                "errtrace",
+            ];
             if !letters.chars().all(|letter| "euxvaCEo".contains(letter)) || !known.contains(&named) {
                 self.unclear("it changes how the shell reads what follows");
             }
@@ -343,5 +401,9 @@ impl<'a> Walker<'a> {
 /// Text with `\n` and `\t` decoded. Shells differ on the other escapes, so those leave it unknown.
 fn unescaped(value: Value<'_>) -> Stream<'_> {
     let text = value.text.replace("\\n", "\n").replace("\\t", "\t");
-    if text.contains('\\') { Stream::unknown(value.marks) } else { Stream::text(Value::new(text).with(value.marks)) }
+    if text.contains('\\') {
+        Stream::unknown(value.marks)
+    } else {
+        Stream::text(Value::new(text).with(value.marks))
+    }
 }

@@ -21,7 +21,9 @@ impl<'a> Walker<'a> {
         for chain in parsed.list.chunk_by(|_, next| next.follows != Follows::Always) {
             let commands = || chain.iter().flat_map(|pipeline| &pipeline.commands);
             let start = commands().next().map_or(previous_end, |first| first.span.start);
-            if self.abandoned.len() > abandoned && text.get(previous_end..start).is_none_or(|gap| gap.contains('\n')) {
+            if self.abandoned.len() > abandoned
+                && text.get(previous_end..start).is_none_or(|gap| gap.contains('\n'))
+            {
                 self.resume(abandoned, &mut worlds);
             }
             previous_end = commands().next_back().map_or(previous_end, |last| last.span.end);
@@ -29,7 +31,9 @@ impl<'a> Walker<'a> {
         }
         self.resume(abandoned, &mut worlds);
         match parsed.error {
-            Some(error) if error.is_limit() => _ = self.analysis.refusal.get_or_insert(error.to_string().into()),
+            Some(error) if error.is_limit() => {
+                _ = self.analysis.refusal.get_or_insert(error.to_string().into())
+            }
             Some(error) => {
                 let start = text.floor_char_boundary(error.offset);
                 let span = self.locate(crate::Span { start, end: text.len() });
@@ -70,7 +74,12 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks shell text that a new shell runs, which keeps only the working folder.
-    pub(super) fn new_shell(&mut self, text: &Value<'a>, arguments: Option<&[Value<'a>]>, world: &mut World<'a>) {
+    pub(super) fn new_shell(
+        &mut self,
+        text: &Value<'a>,
+        arguments: Option<&[Value<'a>]>,
+        world: &mut World<'a>,
+    ) {
         let (calls, loops) = (std::mem::take(&mut self.calls), replace(&mut self.loops, 0));
         self.isolated(world, |walker, outer| {
             let mut world = World { output: outer.output, ..World::new(outer.folder) };
@@ -98,9 +107,12 @@ impl<'a> Walker<'a> {
         let Some(action) = operands.next().filter(|action| action.text != "-").cloned() else {
             return world.print(Stream::unknown(Marks::NONE));
         };
-        let at_exit = operands.all(|signal| matches!(&*signal.text, "EXIT" | "0" | "INT" | "TERM" | "HUP" | "SIGINT" | "SIGTERM"));
+        let at_exit = operands.all(|signal| {
+            matches!(&*signal.text, "EXIT" | "0" | "INT" | "TERM" | "HUP" | "SIGINT" | "SIGTERM")
+        });
         let after = self.shell_text(&action, world.clone());
-        let changes_state = after.iter().any(|after| after.folder != world.folder || after.scope != world.scope);
+        let changes_state =
+            after.iter().any(|after| after.folder != world.folder || after.scope != world.scope);
         if !at_exit && changes_state {
             self.unclear("its trap changes the shell between commands");
         }
@@ -119,7 +131,9 @@ impl<'a> Walker<'a> {
         for (action, span) in self.traps.split_off(from) {
             let outer = replace(&mut self.span, span);
             for world in worlds.iter() {
-                self.attach(|walker| _ = walker.shell_text(&action, World { jump: Jump::None, ..world.clone() }));
+                self.attach(|walker| {
+                    _ = walker.shell_text(&action, World { jump: Jump::None, ..world.clone() })
+                });
             }
             self.span = outer;
         }
@@ -147,7 +161,12 @@ impl<'a> Walker<'a> {
     }
 
     /// Runs a file: by an interpreter, or by its own first line.
-    pub(super) fn script_file(&mut self, file: &str, interpreter: Option<Interpreter>, world: &mut World<'a>) {
+    pub(super) fn script_file(
+        &mut self,
+        file: &str,
+        interpreter: Option<Interpreter>,
+        world: &mut World<'a>,
+    ) {
         let resolved = path::resolve(&world.folder, file);
         if resolved.starts_with("/dev/") || resolved.starts_with("/proc/self/fd/") {
             let mut stream = self.content_of(resolved.clone());
@@ -186,7 +205,9 @@ impl<'a> Walker<'a> {
             Content::Text(text) => {
                 let text = Value::new(text).with(stream.marks);
                 match interpreter {
-                    Interpreter::Shell => self.with_input(Stream::unknown(stream.marks), |walker| walker.new_shell(&text, None, world)),
+                    Interpreter::Shell => self.with_input(Stream::unknown(stream.marks), |walker| {
+                        walker.new_shell(&text, None, world)
+                    }),
                     Interpreter::Code => self.inline_code(&text, &world.folder),
                 }
             }

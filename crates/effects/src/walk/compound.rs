@@ -43,7 +43,9 @@ fn after_turn<'a>(mut worlds: Worlds<'a>, left: &mut Worlds<'a>) -> Worlds<'a> {
 impl<'a> Walker<'a> {
     pub(super) fn compound(&mut self, kind: &CommandKind<'a>, world: World<'a>) -> Worlds<'a> {
         let loops = match kind {
-            CommandKind::While { .. } | CommandKind::For { .. } | CommandKind::ArithmeticFor { .. } => self.loops + 1,
+            CommandKind::While { .. } | CommandKind::For { .. } | CommandKind::ArithmeticFor { .. } => {
+                self.loops + 1
+            }
             CommandKind::Subshell(_) | CommandKind::Function { .. } => 0,
             _ => self.loops,
         };
@@ -57,7 +59,9 @@ impl<'a> Walker<'a> {
         match kind {
             CommandKind::Simple { .. } => {}
             CommandKind::Group(list) => return self.list(list, world.into()),
-            CommandKind::Subshell(list) => self.isolated(&mut world, |walker, world| walker.list(list, world.into())),
+            CommandKind::Subshell(list) => {
+                self.isolated(&mut world, |walker, world| walker.list(list, world.into()))
+            }
             CommandKind::If { branches, otherwise } => return self.branches(branches, otherwise, world),
             CommandKind::Case { subject, arms } => return self.case(subject, arms, world),
             CommandKind::While { until, condition, body } => {
@@ -77,7 +81,9 @@ impl<'a> Walker<'a> {
             }
             CommandKind::ArithmeticFor { header, body } => return self.count(header, body, world),
             CommandKind::Arithmetic(word) => self.arithmetic_word(word, &mut world),
-            CommandKind::Conditional(tests) => tests.iter().for_each(|test| self.conditional(test, &mut world)),
+            CommandKind::Conditional(tests) => {
+                tests.iter().for_each(|test| self.conditional(test, &mut world))
+            }
             CommandKind::Function { name, body } => self.define(name, body, &mut world),
             CommandKind::Coprocess { body, .. } => {
                 self.unclear("a coprocess reads input that is not known");
@@ -96,7 +102,12 @@ impl<'a> Walker<'a> {
         self.list(body, entered)
     }
 
-    fn branches(&mut self, branches: &[(List<'a>, List<'a>)], otherwise: &List<'a>, world: World<'a>) -> Worlds<'a> {
+    fn branches(
+        &mut self,
+        branches: &[(List<'a>, List<'a>)],
+        otherwise: &List<'a>,
+        world: World<'a>,
+    ) -> Worlds<'a> {
         let (mut done, mut undecided) = (Worlds::default(), Worlds::from(world.clone()));
         for (condition, body) in branches {
             let tested = self.branch(condition, std::mem::take(&mut undecided), &world);
@@ -141,7 +152,8 @@ impl<'a> Walker<'a> {
             }
             let mut next = Worlds::default();
             while let Some(world) = entering.pop() {
-                if self.spend(seen.len() * world.weight()) && !seen.iter().any(|known| known.same_as(&world)) {
+                if self.spend(seen.len() * world.weight()) && !seen.iter().any(|known| known.same_as(&world))
+                {
                     seen.push(world.clone());
                     let after = turn(self, world, &mut left);
                     next.extend(after_turn(after, &mut left));
@@ -268,7 +280,8 @@ impl<'a> Walker<'a> {
         }
         let scope = world.scope_mut();
         let outer_arguments = replace(&mut scope.arguments, arguments);
-        let outer_locals: Vec<_> = scope.variables.iter().filter(|(_, known)| known.local).map(|v| v.0).collect();
+        let outer_locals: Vec<_> =
+            scope.variables.iter().filter(|(_, known)| known.local).map(|v| v.0).collect();
         scope.variables.iter_mut().for_each(|(_, variable)| variable.local = false);
         let source = replace(&mut self.source, function.source);
         let loops = replace(&mut self.loops, 0);

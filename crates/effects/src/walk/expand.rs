@@ -3,9 +3,9 @@
 use super::Walker;
 use super::braces::{self, Atom};
 use super::world::{Held, World};
+use crate::path;
 use crate::pattern::{self, UNKNOWN, UNKNOWN_TEXT};
 use crate::value::{Content, Marks, Stream, Value};
-use crate::path;
 use gatepost_shell::{Expansion, Part, Word};
 
 /// Builds the words that one written word becomes.
@@ -133,7 +133,13 @@ impl<'a> Walker<'a> {
         values.append(&mut fields.done);
     }
 
-    fn add_expansion(fields: &mut Fields<'a>, held: &Held<'a>, quoted: bool, alone: bool, splits_oddly: bool) {
+    fn add_expansion(
+        fields: &mut Fields<'a>,
+        held: &Held<'a>,
+        quoted: bool,
+        alone: bool,
+        splits_oddly: bool,
+    ) {
         let is_listing = matches!(held, Held::Listing(_));
         if (is_listing && !alone) || (splits_oddly && !quoted && !held.is_number()) {
             let splits = if quoted { Marks::NONE } else { Marks::SPLITS };
@@ -184,7 +190,8 @@ impl<'a> Walker<'a> {
                     for (nth, piece) in text.split(':').enumerate() {
                         let ends_word = nth + 1 < count || position + 1 == parts.len();
                         let starts = nth > 0 || position == 0;
-                        let (folder, rest) = if starts { self.tilde(piece, ends_word, world) } else { (String::new(), piece) };
+                        let (folder, rest) =
+                            if starts { self.tilde(piece, ends_word, world) } else { (String::new(), piece) };
                         expanded.extend([if nth > 0 { ":" } else { "" }, &folder, rest]);
                     }
                     Value::new(expanded)
@@ -248,7 +255,9 @@ impl<'a> Walker<'a> {
     fn expansion(&mut self, expansion: &Expansion<'a>, world: &mut World<'a>) -> Held<'a> {
         let held = self.deeper(|walker| match expansion {
             Expansion::Parameter(parameter) => walker.parameter(parameter, world),
-            Expansion::Command(list) => substituted(walker.capture(world, |walker, world| walker.list(list, world.into()))),
+            Expansion::Command(list) => {
+                substituted(walker.capture(world, |walker, world| walker.list(list, world.into())))
+            }
             Expansion::Backquoted(text) => {
                 let text = walker.keep(text.clone());
                 substituted(walker.capture(world, |walker, world| walker.nested_script(text, world)))
@@ -284,10 +293,14 @@ impl<'a> Walker<'a> {
 fn substituted(stream: Stream<'_>) -> Held<'_> {
     match stream.content {
         Content::Nothing => Held::Scalar(Value::default().with(stream.marks)),
-        Content::Text(text) => Held::Scalar(Value::new(text.trim_end_matches('\n').to_owned()).with(stream.marks)),
-        Content::Names(names) => {
-            Held::Listing(names.into_iter().map(|name| Value::new(name).with(stream.marks | Marks::MANY)).collect())
+        Content::Text(text) => {
+            Held::Scalar(Value::new(text.trim_end_matches('\n').to_owned()).with(stream.marks))
         }
-        Content::File(_) | Content::Unknown => Held::Scalar(Value::new(UNKNOWN.to_string()).with(stream.marks)),
+        Content::Names(names) => Held::Listing(
+            names.into_iter().map(|name| Value::new(name).with(stream.marks | Marks::MANY)).collect(),
+        ),
+        Content::File(_) | Content::Unknown => {
+            Held::Scalar(Value::new(UNKNOWN.to_string()).with(stream.marks))
+        }
     }
 }

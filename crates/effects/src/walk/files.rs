@@ -44,9 +44,15 @@ impl<'a> Disk<'a> {
     }
 
     pub fn marks_of(&self, file: &str) -> Marks {
-        let fetched = self.fetched_names.iter().any(|name| file.split('/').any(|part| could_be_same(part, name)));
-        let holding = self.written.iter().filter(|(known, _)| path::is_within(file, known) || could_be_same(known, file));
-        holding.fold(if fetched { Marks::DOWNLOADED } else { Marks::NONE }, |all, (_, content)| all | content.marks)
+        let fetched =
+            self.fetched_names.iter().any(|name| file.split('/').any(|part| could_be_same(part, name)));
+        let holding = self
+            .written
+            .iter()
+            .filter(|(known, _)| path::is_within(file, known) || could_be_same(known, file));
+        holding.fold(if fetched { Marks::DOWNLOADED } else { Marks::NONE }, |all, (_, content)| {
+            all | content.marks
+        })
     }
 
     pub fn note_download(&mut self, address: &str) {
@@ -88,6 +94,9 @@ impl<'a> Walker<'a> {
         if written.is_empty() || !self.spend(64 + written.len() + folder.len() + 16 * self.disk.size()) {
             return;
         }
+        if access == Access::Execute && written.contains("://") {
+            self.does(Action::RunsDownloadedFile);
+        }
         let path = path::resolve(folder, written);
         if path.starts_with("/dev/") && self.is_stream(access, &path) {
             return;
@@ -95,12 +104,16 @@ impl<'a> Walker<'a> {
         if self.defining && pattern::has_unknown(&path) {
             return;
         }
-        let spell = || if written.starts_with('/') { written.to_owned() } else { format!("{folder}/{written}") };
+        let spell =
+            || if written.starts_with('/') { written.to_owned() } else { format!("{folder}/{written}") };
         let goes_up = written.contains("..") && written.split('/').any(|name| name == "..");
         if !self.disk.links.is_empty() {
             self.follow_links(access, &spell());
         }
-        if self.disk.size() > 0 && matches!(access, Access::Execute | Access::WorkIn) && self.disk.marks_of(&path).has(Marks::DOWNLOADED) {
+        if self.disk.size() > 0
+            && matches!(access, Access::Execute | Access::WorkIn)
+            && self.disk.marks_of(&path).has(Marks::DOWNLOADED)
+        {
             self.does(Action::RunsDownloadedFile);
         }
         self.emit(Effect::File(FileUse { access, path, spelled: goes_up.then(spell) }));
@@ -119,13 +132,18 @@ impl<'a> Walker<'a> {
 
     /// Whether a path under `/dev` is a stream and no file. A socket is an effect of its own.
     fn is_stream(&mut self, access: Access, path: &str) -> bool {
-        let reads = matches!(access, Access::Read | Access::ReadTree | Access::Probe | Access::List | Access::Mention);
+        let reads = matches!(
+            access,
+            Access::Read | Access::ReadTree | Access::Probe | Access::List | Access::Mention
+        );
         if path.starts_with("/dev/tcp/") || path.starts_with("/dev/udp/") {
             self.does(Action::Upload);
             return true;
         }
         match path {
-            "/dev/null" => reads || matches!(access, Access::Write | Access::Output | Access::Execute | Access::Load),
+            "/dev/null" => {
+                reads || matches!(access, Access::Write | Access::Output | Access::Execute | Access::Load)
+            }
             "/dev/stdout" | "/dev/stderr" | "/dev/fd/1" | "/dev/fd/2" | "/dev/tty" => {
                 reads || (access == Access::Write && !self.disk.may_reopen)
             }

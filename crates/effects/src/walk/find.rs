@@ -55,7 +55,9 @@ impl<'a> Search<'_, 'a> {
 
 impl<'a> Walker<'a> {
     pub(super) fn find(&mut self, words: &mut [Value<'a>], world: &mut World<'a>) {
-        let is_leading = |word: &&Value| matches!(&*word.text, "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "-O1" | "-O2" | "-O3" | "--");
+        let is_leading = |word: &&Value| {
+            matches!(&*word.text, "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "-O1" | "-O2" | "-O3" | "--")
+        };
         let first = 1 + words.iter().skip(1).take_while(is_leading).count();
         let is_start = |word: &&Value| !word.text.starts_with('-') && !matches!(&*word.text, "(" | "!");
         let mut starts: Vec<_> = words.iter().skip(first).take_while(is_start).collect();
@@ -76,12 +78,19 @@ impl<'a> Walker<'a> {
             search.printed = Stream::names(search.names(&filter), Marks::NONE);
         }
         world.print(search.printed);
-        let command = words.iter_mut().skip_while(|word| !word.text.starts_with("-exec") && !word.text.starts_with("-ok"));
+        let command = words
+            .iter_mut()
+            .skip_while(|word| !word.text.starts_with("-exec") && !word.text.starts_with("-ok"));
         command.skip(1).for_each(|word| word.marks |= Marks::DATA);
     }
 
     /// Reads an expression up to its closing parenthesis, and returns which files pass it.
-    fn find_alternatives(&mut self, search: &mut Search<'_, 'a>, outer: &Filter, world: &mut World<'a>) -> Filter {
+    fn find_alternatives(
+        &mut self,
+        search: &mut Search<'_, 'a>,
+        outer: &Filter,
+        world: &mut World<'a>,
+    ) -> Filter {
         let (mut passing, mut current, mut negated) = (Some(Vec::new()), outer.clone(), false);
         while let Some(word) = search.take().filter(|_| self.spend(64 * search.starts.len())) {
             let narrowed = match &*word.text {
@@ -98,7 +107,11 @@ impl<'a> Walker<'a> {
                 "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename" => {
                     search.take().filter(|name| !pattern::has_unknown(&name.text)).map(|name| {
                         let name = name.text.replace('\\', "");
-                        vec![pattern::from_glob(&if word.text.starts_with("-i") { name.to_lowercase() } else { name })]
+                        vec![pattern::from_glob(&if word.text.starts_with("-i") {
+                            name.to_lowercase()
+                        } else {
+                            name
+                        })]
                     })
                 }
                 primary => {
@@ -114,7 +127,13 @@ impl<'a> Walker<'a> {
         either(passing, current)
     }
 
-    fn find_primary(&mut self, primary: &str, search: &mut Search<'_, 'a>, filter: &Filter, world: &mut World<'a>) {
+    fn find_primary(
+        &mut self,
+        primary: &str,
+        search: &mut Search<'_, 'a>,
+        filter: &Filter,
+        world: &mut World<'a>,
+    ) {
         let among = |list: &str| list.split(' ').any(|known| known == primary);
         if among(PLAIN_TESTS) {
             return;
@@ -134,17 +153,29 @@ impl<'a> Walker<'a> {
             "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
                 let file = search.take().unwrap_or_default();
                 self.touch(Access::Write, &file.text, &world.folder);
-                self.record_content(&path::resolve(&world.folder, &file.text), Stream::unknown(Marks::NONE), false);
+                self.record_content(
+                    &path::resolve(&world.folder, &file.text),
+                    Stream::unknown(Marks::NONE),
+                    false,
+                );
                 search.next += usize::from(primary == "-fprintf");
             }
             "-delete" => names.iter().for_each(|name| self.touch(Access::Delete, name, &world.folder)),
-            "-exec" | "-ok" | "-execdir" | "-okdir" => self.find_command(primary.ends_with("dir"), search, names, world),
+            "-exec" | "-ok" | "-execdir" | "-okdir" => {
+                self.find_command(primary.ends_with("dir"), search, names, world)
+            }
             _ if pattern::is_literal(primary) => self.does(Action::UnlistedOption),
             _ => self.does(Action::UnknownValue),
         }
     }
 
-    fn find_command(&mut self, in_own_folder: bool, search: &mut Search<'_, 'a>, names: Vec<String>, world: &World<'a>) {
+    fn find_command(
+        &mut self,
+        in_own_folder: bool,
+        search: &mut Search<'_, 'a>,
+        names: Vec<String>,
+        world: &World<'a>,
+    ) {
         let (mut template, mut several) = (Vec::<Value<'a>>::new(), Marks::NONE);
         while let Some(word) = search.take().filter(|word| word.text != ";") {
             if word.text == "+" && template.last().is_some_and(|last| last.text == "{}") {
@@ -161,7 +192,8 @@ impl<'a> Walker<'a> {
         for mut name in names {
             if in_own_folder {
                 name = path::resolve(&world.folder, &name);
-                inner.folder = if name.ends_with(DEEP) { name.clone() } else { path::parent(&name).to_owned() }.into();
+                inner.folder =
+                    if name.ends_with(DEEP) { name.clone() } else { path::parent(&name).to_owned() }.into();
             }
             self.run_filled(&template, "{}", &Value::new(name).with(several), &mut inner);
         }

@@ -66,10 +66,12 @@ impl<'a> Walker<'a> {
 
     /// Follows `set -e` only where it surely applies: at a simple command of the line itself.
     fn exit_on_failure(&self, pipeline: &Pipeline<'a>, worlds: &mut Worlds<'a>) {
-        let is_simple = matches!(pipeline.commands.as_slice(), [Command { kind: CommandKind::Simple { .. }, .. }]);
+        let is_simple =
+            matches!(pipeline.commands.as_slice(), [Command { kind: CommandKind::Simple { .. }, .. }]);
         if self.depth == 0 && is_simple && !pipeline.negated {
             for world in worlds.iter_mut() {
-                if world.status == Status::Failed && world.scope.as_ref().is_some_and(|s| s.exits_on_failure) {
+                if world.status == Status::Failed && world.scope.as_ref().is_some_and(|s| s.exits_on_failure)
+                {
                     world.jump = Jump::Exit;
                 }
             }
@@ -145,7 +147,9 @@ impl<'a> Walker<'a> {
         let outer = replace(&mut self.span, span);
         let consumers = self.consumers.len();
         let worlds = match &command.kind {
-            CommandKind::Simple { assignments, words } => self.simple(assignments, words, &command.redirects, world),
+            CommandKind::Simple { assignments, words } => {
+                self.simple(assignments, words, &command.redirects, world)
+            }
             kind => self.redirected(&command.redirects, world, |walker, world| {
                 walker.sharing_input(|walker| walker.compound(kind, world))
             }),

@@ -21,7 +21,13 @@ const ENV: Syntax = Syntax {
     flags: "i0v",
     with_value: "uCS",
     optional: "",
-    long: &[("ignore-environment", 'i'), ("null", '0'), ("unset", 'u'), ("chdir", 'C'), ("split-string", 'S')],
+    long: &[
+        ("ignore-environment", 'i'),
+        ("null", '0'),
+        ("unset", 'u'),
+        ("chdir", 'C'),
+        ("split-string", 'S'),
+    ],
 };
 
 const XARGS: Syntax = Syntax {
@@ -29,8 +35,17 @@ const XARGS: Syntax = Syntax {
     with_value: "adEILnPsJ",
     optional: "eil",
     long: &[
-        ("null", '0'), ("no-run-if-empty", 'r'), ("verbose", 't'), ("exit", 'x'), ("arg-file", 'a'), ("delimiter", 'd'),
-        ("replace", 'i'), ("max-lines", 'l'), ("max-args", 'n'), ("max-procs", 'P'), ("max-chars", 's'),
+        ("null", '0'),
+        ("no-run-if-empty", 'r'),
+        ("verbose", 't'),
+        ("exit", 'x'),
+        ("arg-file", 'a'),
+        ("delimiter", 'd'),
+        ("replace", 'i'),
+        ("max-lines", 'l'),
+        ("max-args", 'n'),
+        ("max-procs", 'P'),
+        ("max-chars", 's'),
     ],
 };
 
@@ -57,7 +72,11 @@ impl<'a> Walker<'a> {
                 Some("") => break,
                 Some(long) => {
                     let name = long.split('=').next().unwrap_or_default();
-                    let letter = syntax.long.iter().find(|(known, _)| known.starts_with(name)).map_or('?', |known| known.1);
+                    let letter = syntax
+                        .long
+                        .iter()
+                        .find(|(known, _)| known.starts_with(name))
+                        .map_or('?', |known| known.1);
                     vec![(letter, name.len() + 3)]
                 }
                 None => word.text.char_indices().skip(1).map(|(at, letter)| (letter, at + 1)).collect(),
@@ -88,7 +107,8 @@ impl<'a> Walker<'a> {
     fn env(&mut self, words: &mut [Value<'a>], world: &mut World<'a>) {
         let (options, start) = self.launcher_options(&ENV, words);
         let rest = words.get_mut(start..).unwrap_or_default();
-        let (settings, command) = rest.split_at_mut(rest.iter().take_while(|word| word.text.contains('=')).count());
+        let (settings, command) =
+            rest.split_at_mut(rest.iter().take_while(|word| word.text.contains('=')).count());
         let folder = world.folder.clone();
         for (letter, value) in options {
             match (letter, value) {
@@ -127,7 +147,9 @@ impl<'a> Walker<'a> {
                     input = Stream::unknown(input.marks);
                 }
                 ('I' | 'J' | 'i', value) => placeholder = Some(value.unwrap_or(Value::new("{}"))),
-                ('d', Some(delimiter)) if !matches!(&*delimiter.text, "\n" | "\\n") => input = Stream::unknown(input.marks),
+                ('d', Some(delimiter)) if !matches!(&*delimiter.text, "\n" | "\\n") => {
+                    input = Stream::unknown(input.marks)
+                }
                 _ => {}
             }
         }
@@ -135,7 +157,11 @@ impl<'a> Walker<'a> {
             *text = text.replace([' ', '\t'], "\n").into();
         }
         let items: Vec<Value<'a>> = match input.some_lines().content {
-            Content::Names(names) => names.into_iter().filter(|name| !name.is_empty()).map(|name| Value::new(name).with(input.marks)).collect(),
+            Content::Names(names) => names
+                .into_iter()
+                .filter(|name| !name.is_empty())
+                .map(|name| Value::new(name).with(input.marks))
+                .collect(),
             _ => vec![Value::unknown(input.marks)],
         };
         let command = words.get_mut(start..).unwrap_or_default();
@@ -150,9 +176,21 @@ impl<'a> Walker<'a> {
                 items.iter().for_each(|item| walker.run_filled(&template, &placeholder.text, item, world));
             }
             // A later `-n` or `-L` makes xargs drop the placeholder, and append after all.
-            let appends = words.iter().take(start).any(|word| word.text.starts_with('-') && word.text.contains(['n', 'L', 'l']) && word.text != "--null" && !word.text.starts_with("--no") && !word.text.starts_with("--rep"));
+            let appends = words.iter().take(start).any(|word| {
+                word.text.starts_with('-')
+                    && word.text.contains(['n', 'L', 'l'])
+                    && word.text != "--null"
+                    && !word.text.starts_with("--no")
+                    && !word.text.starts_with("--rep")
+            });
             if placeholder.is_none() || appends {
-                let several = |item: &Value<'a>| item.clone().with(if pattern::has_unknown(&item.text) { Marks::SPLITS } else { Marks::MANY });
+                let several = |item: &Value<'a>| {
+                    item.clone().with(if pattern::has_unknown(&item.text) {
+                        Marks::SPLITS
+                    } else {
+                        Marks::MANY
+                    })
+                };
                 let mut command: Vec<_> = template.iter().cloned().chain(items.iter().map(several)).collect();
                 walker.run_wrapped(&mut command, Lookup::Program, world);
             }
@@ -162,7 +200,13 @@ impl<'a> Walker<'a> {
     }
 
     /// Runs a command with each `placeholder` in its words replaced by `item`.
-    pub(super) fn run_filled(&mut self, template: &[Value<'a>], placeholder: &str, item: &Value<'a>, world: &mut World<'a>) {
+    pub(super) fn run_filled(
+        &mut self,
+        template: &[Value<'a>],
+        placeholder: &str,
+        item: &Value<'a>,
+        world: &mut World<'a>,
+    ) {
         let mut command = template.to_vec();
         for word in command.iter_mut().filter(|word| word.text.contains(placeholder)) {
             if !self.spend(word.text.len().saturating_mul(item.text.len())) {

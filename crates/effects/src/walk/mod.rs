@@ -23,9 +23,9 @@ mod world;
 use crate::effect::{Analysis, Command, Effect, Kind};
 use crate::value::{Marks, Stream};
 use crate::{Action, Arena, Place};
+pub(crate) use code::path_like_strings;
 use gatepost_shell::Span;
 use std::ops::Range;
-pub(crate) use code::path_like_strings;
 use world::World;
 
 /// The most commands a line may run, counting each turn of a loop.
@@ -103,7 +103,11 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks the line with environment variables that the tool call itself sets.
-    pub(crate) fn line_with_environment(mut self, cwd: &'a str, variables: &[(&'a str, &'a str)]) -> Analysis<'a> {
+    pub(crate) fn line_with_environment(
+        mut self,
+        cwd: &'a str,
+        variables: &[(&'a str, &'a str)],
+    ) -> Analysis<'a> {
         let mut world = World::new(cwd);
         for (name, value) in variables {
             self.set_scalar(name, crate::Value::new(*value), &mut world);

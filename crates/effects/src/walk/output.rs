@@ -8,26 +8,47 @@ use crate::vocabulary::{Prints, Role};
 use crate::{Action, path};
 
 impl<'a> Walker<'a> {
-    pub(super) fn printed(&mut self, reading: &Reading, words: &[Value<'a>], marks: Marks, folder: &str) -> Stream<'a> {
+    pub(super) fn printed(
+        &mut self,
+        reading: &Reading,
+        words: &[Value<'a>],
+        marks: Marks,
+        folder: &str,
+    ) -> Stream<'a> {
         let unknown = Stream::unknown(marks);
         if reading.prints == Prints::Other || reading.also.contains(&Action::UnknownValue) {
             return unknown;
         }
-        let operands = || reading.uses.iter().filter(|used| used.is_operand).filter_map(|used| Some((used.role, words.get(used.word)?)));
-        let is_file = |role: &Role| matches!(role, Role::Read | Role::ReadTree | Role::List | Role::ListTree | Role::Revision | Role::Probe);
+        let operands = || {
+            reading
+                .uses
+                .iter()
+                .filter(|used| used.is_operand)
+                .filter_map(|used| Some((used.role, words.get(used.word)?)))
+        };
+        let is_file = |role: &Role| {
+            matches!(
+                role,
+                Role::Read | Role::ReadTree | Role::List | Role::ListTree | Role::Revision | Role::Probe
+            )
+        };
         let files: Vec<_> = operands().filter(|(role, _)| is_file(role)).collect();
         let reads_input = files.is_empty() && reading.default.is_none() && !reading.recursive;
         let line = |text: &str| Stream::text(Value::new(format!("{text}\n")).with(marks));
         match (reading.prints, files.as_slice()) {
             (Prints::Number | Prints::Count, []) if reads_input => line(pattern::NUMBER_TEXT),
-            (Prints::Count, [(_, file)]) if !file.has(Marks::MANY) && !reading.recursive => line(pattern::NUMBER_TEXT),
+            (Prints::Count, [(_, file)]) if !file.has(Marks::MANY) && !reading.recursive => {
+                line(pattern::NUMBER_TEXT)
+            }
             (Prints::Lines, []) if reads_input => Stream { marks, ..self.input.some_lines() },
             (Prints::Input, []) if !reading.has_options => self.input.clone(),
             (Prints::Input, [(_, file)]) if !reading.has_options && file.is_literal() => {
                 self.content_of(path::resolve(folder, &file.text))
             }
             (Prints::Names, _) => listed_names(reading, &files, marks),
-            (Prints::TempPath, _) if words.iter().skip(1).all(|word| word.text == "-d") => line(&format!("/tmp/tmp.{NUMBER}")),
+            (Prints::TempPath, _) if words.iter().skip(1).all(|word| word.text == "-d") => {
+                line(&format!("/tmp/tmp.{NUMBER}"))
+            }
             (Prints::BaseName | Prints::FolderName, _) => match words {
                 [_, only] if !only.has(Marks::MANY | Marks::SPLITS) && !pattern::has_unknown(&only.text) => {
                     part_of_path(&only.text, reading.prints).map_or(unknown, |part| line(&part))

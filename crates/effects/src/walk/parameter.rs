@@ -13,7 +13,8 @@ const MAX_TRIMMED_BYTES: usize = 512;
 /// Variables that bash keeps as numbers, whatever is assigned to them.
 pub(super) fn is_counter(name: &str) -> bool {
     let counters = ["RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "UID", "EUID", "BASHPID", "OPTIND"];
-    counters.contains(&name) || matches!(name, "EPOCHSECONDS" | "HISTCMD" | "PIPESTATUS" | "?" | "#" | "$" | "!")
+    counters.contains(&name)
+        || matches!(name, "EPOCHSECONDS" | "HISTCMD" | "PIPESTATUS" | "?" | "#" | "$" | "!")
 }
 
 impl<'a> Walker<'a> {
@@ -23,12 +24,17 @@ impl<'a> Walker<'a> {
             return Held::Scalar(Value::number());
         }
         if matches!(name, "@" | "*") {
-            return world.arguments().map_or(unknown(Marks::SPLITS), |arguments| Held::Array(arguments.to_vec()));
+            return world
+                .arguments()
+                .map_or(unknown(Marks::SPLITS), |arguments| Held::Array(arguments.to_vec()));
         }
         if let Ok(position @ 1..) = name.parse::<usize>() {
-            return world.arguments().map_or(unknown(Marks::NONE), |all| Held::Scalar(element(&all, position - 1)));
+            return world
+                .arguments()
+                .map_or(unknown(Marks::NONE), |all| Held::Scalar(element(&all, position - 1)));
         }
-        let set_by_bash = matches!(name, "_" | "FUNCNAME" | "GROUPS" | "DIRSTACK" | "REPLY" | "OPTARG" | "MAPFILE");
+        let set_by_bash =
+            matches!(name, "_" | "FUNCNAME" | "GROUPS" | "DIRSTACK" | "REPLY" | "OPTARG" | "MAPFILE");
         match (name, world.variable(name)) {
             (_, Some(variable)) if !set_by_bash && !name.starts_with("BASH") => {
                 self.spend(variable.held.size());
@@ -50,14 +56,17 @@ impl<'a> Walker<'a> {
 
     pub(super) fn parameter(&mut self, parameter: &Parameter<'a>, world: &mut World<'a>) -> Held<'a> {
         let index = parameter.index.as_ref().map(|index| self.subscript(parameter.name, index, world));
-        let index = index.as_ref().map(|index| &*index.text).or(matches!(parameter.name, "@" | "*").then_some(parameter.name));
+        let index = index
+            .as_ref()
+            .map(|index| &*index.text)
+            .or(matches!(parameter.name, "@" | "*").then_some(parameter.name));
         let mut held = match (self.held(parameter.name, world), index) {
             (held @ Held::Array(_), Some("@")) => held,
             (held @ Held::Array(_), Some("*")) => Held::Scalar(self.joined(held)),
             (Held::Array(values), index) => Held::Scalar(match index.unwrap_or("0") {
-                index if index == "0" || !index.starts_with('0') => {
-                    index.parse().map_or_else(|_| Held::Array(values.clone()).blurred(), |at| element(&values, at))
-                }
+                index if index == "0" || !index.starts_with('0') => index
+                    .parse()
+                    .map_or_else(|_| Held::Array(values.clone()).blurred(), |at| element(&values, at)),
                 _ => Held::Array(values).blurred(),
             }),
             (held, None) => held,
@@ -84,21 +93,41 @@ impl<'a> Walker<'a> {
         index
     }
 
-    fn indirect(&mut self, parameter: &Parameter<'a>, held: &Held<'a>, index: Option<&str>, world: &mut World<'a>) -> Held<'a> {
-        let lists_keys = parameter.index.is_some() && matches!(index, Some("@" | "*")) && parameter.operation.is_none();
+    fn indirect(
+        &mut self,
+        parameter: &Parameter<'a>,
+        held: &Held<'a>,
+        index: Option<&str>,
+        world: &mut World<'a>,
+    ) -> Held<'a> {
+        let lists_keys =
+            parameter.index.is_some() && matches!(index, Some("@" | "*")) && parameter.operation.is_none();
         if lists_keys || parameter.operation == Some(Operation::Names) {
             let is_indexed = lists_keys && matches!(held, Held::Array(_));
-            return Held::Scalar(if is_indexed { Value::number().with(Marks::MANY) } else { Value::unknown(Marks::SPLITS) });
+            return Held::Scalar(if is_indexed {
+                Value::number().with(Marks::MANY)
+            } else {
+                Value::unknown(Marks::SPLITS)
+            });
         }
         self.may_abandon_line(world);
         let target = self.joined(held.clone());
         let name = self.variable_name(&target, world);
-        Held::Scalar(name.map_or_else(|| held.blurred(), |name| self.held(name, world).blurred()).with(Marks::SPLITS))
+        Held::Scalar(
+            name.map_or_else(|| held.blurred(), |name| self.held(name, world).blurred()).with(Marks::SPLITS),
+        )
     }
 
-    fn operate(&mut self, name: &'a str, held: Held<'a>, operation: &Operation<'a>, world: &mut World<'a>) -> Held<'a> {
+    fn operate(
+        &mut self,
+        name: &'a str,
+        held: Held<'a>,
+        operation: &Operation<'a>,
+        world: &mut World<'a>,
+    ) -> Held<'a> {
         let is_set = matches!(&held, Held::Scalar(value) if !value.text.is_empty() && !pattern::has_unknown(&value.text));
-        let several = held.values().len() != 1 || held.values().iter().any(|value| value.has(Marks::SPLITS | Marks::MANY));
+        let several = held.values().len() != 1
+            || held.values().iter().any(|value| value.has(Marks::SPLITS | Marks::MANY));
         let mut unknown = held.blurred().with(if several { Marks::SPLITS } else { Marks::NONE });
         match operation {
             Operation::Default(word) | Operation::Assign(word) | Operation::Require(word) => {
@@ -120,7 +149,9 @@ impl<'a> Walker<'a> {
                 let text = self.expand_text(pattern, world);
                 let glob = match pattern.parts.as_slice() {
                     [Part::Bare(bare)] if !bare.starts_with('~') => Some(pattern::from_glob(bare)),
-                    _ if text.is_literal() && !text.text.contains(['*', '?', '[', '~', '\\']) => Some(text.text.into()),
+                    _ if text.is_literal() && !text.text.contains(['*', '?', '[', '~', '\\']) => {
+                        Some(text.text.into())
+                    }
                     _ => None,
                 };
                 if let (Held::Scalar(value), Some(glob)) = (&held, glob)
@@ -130,9 +161,13 @@ impl<'a> Walker<'a> {
                     return Held::Scalar(Value::new(trimmed).with(value.marks));
                 }
             }
-            Operation::Rewrite(words) => words.iter().for_each(|word| unknown.marks |= self.expand_text(word, world).marks),
+            Operation::Rewrite(words) => {
+                words.iter().for_each(|word| unknown.marks |= self.expand_text(word, world).marks)
+            }
             Operation::Slice(words) => words.iter().for_each(|word| self.arithmetic_word(word, world)),
-            Operation::Transform('P') => self.unclear("it expands a value as a prompt, which can run commands"),
+            Operation::Transform('P') => {
+                self.unclear("it expands a value as a prompt, which can run commands")
+            }
             Operation::Transform(_) | Operation::Names => {}
         }
         Held::Scalar(unknown)

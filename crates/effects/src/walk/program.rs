@@ -11,15 +11,34 @@ use crate::{Access, Action, path, pattern};
 
 /// Folders whose programs are what their names say. No level allows writing to them.
 const SYSTEM_FOLDERS: &[&str] = &[
-    "/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin", "/usr/local/*/bin",
-    "/opt/homebrew/bin", "/opt/*conda*/bin", "/snap/bin", "/run/current-system/sw/bin",
+    "/bin",
+    "/sbin",
+    "/usr/bin",
+    "/usr/sbin",
+    "/usr/local/bin",
+    "/usr/local/sbin",
+    "/usr/local/*/bin",
+    "/opt/homebrew/bin",
+    "/opt/*conda*/bin",
+    "/snap/bin",
+    "/run/current-system/sw/bin",
 ];
 const HOME_FOLDERS: &[&str] = &["/.cargo/bin", "/.local/bin", "/.bun/bin", "/.pyenv/*", "/.nvm/*", "/go/bin"];
 
 impl<'a> Walker<'a> {
-    pub(super) fn program(&mut self, words: &mut [Value<'a>], lookup: Lookup, marks: Marks, world: &mut World<'a>) {
+    pub(super) fn program(
+        &mut self,
+        words: &mut [Value<'a>],
+        lookup: Lookup,
+        marks: Marks,
+        world: &mut World<'a>,
+    ) {
         let Some(first) = words.first().map(|first| first.text.clone()) else { return };
-        let by_path = first.contains('/') && lookup != Lookup::Module && !(lookup == Lookup::Tool && first.starts_with('@'));
+        let by_path = match lookup {
+            Lookup::Module => false,
+            Lookup::Tool => first.starts_with(['.', '/']),
+            Lookup::Anything | Lookup::Program => first.contains('/'),
+        };
         let name = if by_path { path::name(&first) } else { &first };
         let is_script = by_path && !self.is_installed(&path::resolve(&world.folder, &first));
         if is_script {
@@ -28,7 +47,7 @@ impl<'a> Walker<'a> {
             return;
         }
         let entry = match lookup {
-            Lookup::Tool if !first.starts_with(['.', '/']) => tool(&first),
+            Lookup::Tool if !by_path => tool(&first),
             Lookup::Module => module(name),
             _ if self.launcher(name, words, world) => return,
             _ => tables::program(name),
@@ -50,9 +69,11 @@ impl<'a> Walker<'a> {
     }
 
     fn is_installed(&self, program: &str) -> bool {
-        let among = |folders: &[&str], folder: &str| folders.iter().any(|known| pattern::wildcard(known, folder));
+        let among =
+            |folders: &[&str], folder: &str| folders.iter().any(|known| pattern::wildcard(known, folder));
         let folder = path::parent(program);
-        among(SYSTEM_FOLDERS, folder) || path::below(folder, self.home).is_some_and(|rest| among(HOME_FOLDERS, rest))
+        among(SYSTEM_FOLDERS, folder)
+            || path::below(folder, self.home).is_some_and(|rest| among(HOME_FOLDERS, rest))
     }
 
     /// `/bin/echo` and its kin do what the builtins of their names do.
@@ -79,21 +100,31 @@ impl<'a> Walker<'a> {
         let outer_folder = self.enter_folders(reading, words, world);
         let has = |wanted: &[Role]| reading.uses.iter().any(|used| wanted.contains(&used.role));
         let runs_inner = has(&[Role::Command, Role::Tool, Role::Module, Role::Shell]);
-        let interpreter = reading.entry.interpreter.filter(|_| !reading.asks_for_help && reading.does != Action::Report);
+        let interpreter =
+            reading.entry.interpreter.filter(|_| !reading.asks_for_help && reading.does != Action::Report);
         let runs_input = interpreter.filter(|_| {
-            let is_script = |used: &arguments::Use| used.role == Role::Script && words.get(used.word).is_some_and(|w| w.text != "-");
+            let is_script = |used: &arguments::Use| {
+                used.role == Role::Script && words.get(used.word).is_some_and(|w| w.text != "-")
+            };
             !runs_inner && !has(&[Role::Code]) && !reading.uses.iter().any(is_script)
         });
         // An interpreter that is handed its program does what that program does, and no more.
-        let delegates = interpreter.is_some() && reading.does == Action::Project && (runs_inner || runs_input == Some(Interpreter::Shell));
+        let delegates = interpreter.is_some()
+            && reading.does == Action::Project
+            && (runs_inner || runs_input == Some(Interpreter::Shell));
         let does = if delegates { Action::Wrap } else { reading.does };
         for action in [does].iter().chain(&reading.also) {
             self.does(*action);
-            if matches!(action, Action::Project | Action::Install | Action::Vcs | Action::AddPackage | Action::Push) {
+            if matches!(
+                action,
+                Action::Project | Action::Install | Action::Vcs | Action::AddPackage | Action::Push
+            ) {
                 self.touch(Access::WorkIn, &world.folder, "");
             }
         }
-        if reading.does == Action::Download || (has(&[Role::Url]) && !matches!(does, Action::Vcs | Action::Report)) {
+        if reading.does == Action::Download
+            || (has(&[Role::Url]) && !matches!(does, Action::Vcs | Action::Report))
+        {
             marks |= Marks::DOWNLOADED;
             self.marks_seen |= marks;
         }
@@ -117,10 +148,16 @@ impl<'a> Walker<'a> {
     }
 
     /// Applies options such as `-C`, and returns the folder to go back to.
-    fn enter_folders(&mut self, reading: &Reading, words: &[Value<'a>], world: &mut World<'a>) -> Option<std::borrow::Cow<'a, str>> {
+    fn enter_folders(
+        &mut self,
+        reading: &Reading,
+        words: &[Value<'a>],
+        world: &mut World<'a>,
+    ) -> Option<std::borrow::Cow<'a, str>> {
         let mut outer = None;
         for used in reading.uses.iter().filter(|used| used.role == Role::Folder) {
-            let target = words.get(used.word).and_then(|word| word.text.get(used.offset..)).unwrap_or_default();
+            let target =
+                words.get(used.word).and_then(|word| word.text.get(used.offset..)).unwrap_or_default();
             let folder = path::resolve_with_home(&world.folder, self.home, target);
             self.spend(folder.len());
             outer.get_or_insert(std::mem::replace(&mut world.folder, folder.into()));
@@ -131,7 +168,10 @@ impl<'a> Walker<'a> {
 
 /// The entry of a package that `npx` may fetch. A version is dropped, but not an alias or an address.
 fn tool(package: &str) -> Option<&'static Entry> {
-    let is_version = |version: &str| version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".^~-".contains(&byte)) && !version.starts_with('.');
+    let is_version = |version: &str| {
+        version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".^~-".contains(&byte))
+            && !version.starts_with('.')
+    };
     let name = match package.rsplit_once('@').or_else(|| package.split_once("==")) {
         Some((name, version)) if !name.is_empty() && is_version(version) => name,
         _ => package,

@@ -44,7 +44,12 @@ impl<'a> Walker<'a> {
         worlds
     }
 
-    fn deliver(&mut self, plumbing: &Plumbing<'a>, outer: Option<Option<Box<Stream<'a>>>>, worlds: &mut Worlds<'a>) {
+    fn deliver(
+        &mut self,
+        plumbing: &Plumbing<'a>,
+        outer: Option<Option<Box<Stream<'a>>>>,
+        worlds: &mut Worlds<'a>,
+    ) {
         for world in worlds.iter_mut() {
             let mut printed = Stream::unknown(Marks::NONE);
             if let Some(outer) = &outer {
@@ -71,7 +76,9 @@ impl<'a> Walker<'a> {
     }
 
     fn redirect(&mut self, redirect: &Redirect<'a>, plumbing: &mut Plumbing<'a>, world: &mut World<'a>) {
-        use RedirectKind::{Append, DuplicateInput, DuplicateOutput, HereString, Heredoc, Read, ReadWrite, Write};
+        use RedirectKind::{
+            Append, DuplicateInput, DuplicateOutput, HereString, Heredoc, Read, ReadWrite, Write,
+        };
         let descriptor = match (redirect.descriptor, redirect.kind) {
             (Descriptor::Number(number), _) => number,
             (Descriptor::Default, Write | Append | DuplicateOutput) => 1,

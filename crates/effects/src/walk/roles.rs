@@ -15,8 +15,11 @@ pub(super) fn names_a_release(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let words = || name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let checks = words().next().is_some_and(|first| matches!(first, "test" | "tests" | "lint" | "check"))
-        || words().any(|word| matches!(word, "spec")) || name.contains(".test.") || name.contains("_test.");
-    let builds = ["build", "assemble", "compile", "bundle"].iter().any(|start| name.starts_with(start)) && !name.contains("and");
+        || words().any(|word| matches!(word, "spec"))
+        || name.contains(".test.")
+        || name.contains("_test.");
+    let builds = ["build", "assemble", "compile", "bundle"].iter().any(|start| name.starts_with(start))
+        && !name.contains("and");
     let releases = |word: &str| {
         let word = word.strip_prefix("pre").or(word.strip_prefix("post")).unwrap_or(word);
         word.starts_with("deploy") || word.starts_with("publish") || (word == "release" && !builds)
@@ -35,7 +38,9 @@ fn looks_like_path(word: &str) -> bool {
         || word.contains(['*', '?', '['])
         || pattern::has_glob(word)
         || extension.is_some_and(|extension| extension != "x" && extension.starts_with(char::is_alphabetic))
-        || USUAL_NAMES.split(' ').any(|name| name == word || (name == first && matches!(first, "src" | "lib" | "packages" | "crates")))
+        || USUAL_NAMES.split(' ').any(|name| {
+            name == word || (name == first && matches!(first, "src" | "lib" | "packages" | "crates"))
+        })
 }
 
 pub(super) fn access_of(role: Role, recursive: bool) -> Option<Access> {
@@ -59,10 +64,19 @@ pub(super) fn access_of(role: Role, recursive: bool) -> Option<Access> {
 
 impl<'a> Walker<'a> {
     /// Walks every use of a word, and returns where the text that the command reads came from.
-    pub(super) fn roles(&mut self, reading: &Reading, words: &mut [Value<'a>], marks: Marks, world: &mut World<'a>) -> Marks {
+    pub(super) fn roles(
+        &mut self,
+        reading: &Reading,
+        words: &mut [Value<'a>],
+        marks: Marks,
+        world: &mut World<'a>,
+    ) -> Marks {
         let mut marks = marks;
         if self.marks_seen.has(Marks::DOWNLOADED) {
-            let read = reading.uses.iter().filter(|used| matches!(used.role, Role::Read | Role::ReadTree | Role::Source | Role::Edit));
+            let read = reading
+                .uses
+                .iter()
+                .filter(|used| matches!(used.role, Role::Read | Role::ReadTree | Role::Source | Role::Edit));
             for text in read.filter_map(|used| words.get(used.word)?.text.get(used.offset..)) {
                 marks |= self.disk.marks_of(&path::resolve(&world.folder, text));
                 self.spend(1024);
@@ -71,14 +85,23 @@ impl<'a> Walker<'a> {
         for used in &reading.uses {
             match used.role {
                 Role::Command | Role::Tool | Role::Module => self.inner_command(used, words, world),
+                Role::TaskOrProgram => self.task_or_program(used, words, world),
                 Role::Shell => self.inner_shell(reading, used, words, world),
                 _ => self.word_role(reading, used, words, marks, world),
             }
         }
-        let implied = reading.default.into_iter().chain(reading.here.filter(|_| !reading.asks_for_help).map(|role| (role, ".")));
+        let implied = reading
+            .default
+            .into_iter()
+            .chain(reading.here.filter(|_| !reading.asks_for_help).map(|role| (role, ".")));
         for (role, operand) in implied {
             if let Some(access) = access_of(role, reading.recursive) {
-                self.use_path(access, &path::resolve_with_home(&world.folder, self.home, operand), marks, &world.folder);
+                self.use_path(
+                    access,
+                    &path::resolve_with_home(&world.folder, self.home, operand),
+                    marks,
+                    &world.folder,
+                );
             }
         }
         self.transfer(reading, words, &world.folder);
@@ -98,12 +121,34 @@ impl<'a> Walker<'a> {
             return self.run_wrapped(&mut inner, lookup, world);
         }
         // `sudo` and others take settings before the command.
-        let settings = inner.iter().take_while(|word| word.text.split_once('=').is_some_and(|(name, _)| super::expand::is_name(name)));
+        let settings = inner.iter().take_while(|word| {
+            word.text.split_once('=').is_some_and(|(name, _)| super::expand::is_name(name))
+        });
         let (settings, inner) = inner.split_at_mut(settings.count());
         for setting in settings {
             self.attach(|walker| walker.judge_setting_word(&setting.text, &world.folder));
         }
         self.run_wrapped(inner, lookup, world);
+    }
+
+    /// `pnpm NAME` runs the program of that name if the project has no such script.
+    fn task_or_program(&mut self, used: &Use, words: &[Value<'a>], world: &mut World<'a>) {
+        let Some(command @ [name, arguments @ ..]) = words.get(used.word..) else { return };
+        self.task(&name.text);
+        let is_program = name.text.contains('/')
+            || crate::tables::program(&name.text).is_some()
+            || matches!(&*name.text, "env" | "find" | "xargs");
+        if is_program && !arguments.is_empty() {
+            self.run_wrapped(&mut command.to_vec(), Lookup::Program, world);
+        }
+    }
+
+    fn task(&mut self, name: &str) {
+        if !pattern::is_known(name) {
+            self.does(Action::UnknownValue);
+        } else if names_a_release(name) {
+            self.does(Action::Publish);
+        }
     }
 
     fn inner_shell(&mut self, reading: &Reading, used: &Use, words: &mut [Value<'a>], world: &mut World<'a>) {
@@ -115,24 +160,35 @@ impl<'a> Walker<'a> {
             }
             pieces = reading.uses.iter().filter(is_piece).collect();
         }
-        let values = pieces.iter().filter_map(|piece| Some(words.get(piece.word)?.tail(piece.offset))).collect();
+        let values =
+            pieces.iter().filter_map(|piece| Some(words.get(piece.word)?.tail(piece.offset))).collect();
         let text = self.joined(Held::Array(values));
         let last = pieces.last().map_or(used.word, |last| last.word);
         // After `sh -c text` comes `$0`, and then the arguments.
         let is_plain = words.get(last + 1).is_none_or(|name| !name.has(Marks::MANY | Marks::SPLITS));
-        let arguments = (reading.entry.interpreter.is_some() && is_plain).then(|| words.get(last + 2..).unwrap_or_default().to_vec());
+        let arguments = (reading.entry.interpreter.is_some() && is_plain)
+            .then(|| words.get(last + 2..).unwrap_or_default().to_vec());
         self.new_shell(&text, arguments.as_deref(), world);
         for piece in pieces {
             words.iter_mut().skip(piece.word).take(1).for_each(|word| word.marks |= Marks::DATA);
         }
     }
 
-    fn word_role(&mut self, reading: &Reading, used: &Use, words: &mut [Value<'a>], marks: Marks, world: &mut World<'a>) {
+    fn word_role(
+        &mut self,
+        reading: &Reading,
+        used: &Use,
+        words: &mut [Value<'a>],
+        marks: Marks,
+        world: &mut World<'a>,
+    ) {
         let (before, rest) = words.split_at_mut(used.word.min(words.len()));
         let Some(word) = rest.first_mut() else { return };
         let is_data = match used.role {
             Role::Text if used.is_operand => matches!(reading.does, Action::Report | Action::Vcs),
-            Role::Text => used.offset == 0 && !matches!(reading.does, Action::Infrastructure | Action::Unknown),
+            Role::Text => {
+                used.offset == 0 && !matches!(reading.does, Action::Infrastructure | Action::Unknown)
+            }
             role => matches!(role, Role::Sed | Role::Awk | Role::Jq | Role::NamePattern),
         };
         if is_data {
@@ -144,8 +200,15 @@ impl<'a> Walker<'a> {
                 // The shell leaves this tilde alone, but many programs expand it.
                 self.touch(access, &path::resolve_with_home(folder, self.home, text), folder);
             }
-            if text != "-" || !matches!(access, Access::Read | Access::ReadTree | Access::Write | Access::Execute) {
-                self.use_path(access, if access == Access::Execute { text.split("::").next().unwrap_or(text) } else { text }, marks, folder);
+            if text != "-"
+                || !matches!(access, Access::Read | Access::ReadTree | Access::Write | Access::Execute)
+            {
+                self.use_path(
+                    access,
+                    if access == Access::Execute { text.split("::").next().unwrap_or(text) } else { text },
+                    marks,
+                    folder,
+                );
             }
             if access == Access::Write && used.is_operand && reading.prints == Prints::Input {
                 let content = if reading.has_options { Stream::unknown(marks) } else { self.input.clone() };
@@ -154,19 +217,22 @@ impl<'a> Walker<'a> {
             return;
         }
         match used.role {
-            Role::Text if pattern::has_glob(text) && used.offset == 0 => self.touch(Access::Probe, text, folder),
+            Role::Text if pattern::has_glob(text) && used.offset == 0 => {
+                self.touch(Access::Probe, text, folder)
+            }
             Role::Argument if self.is_wrapper() => {}
             Role::Argument if used.offset > 0 => self.mention("", &word.text, folder),
             Role::Argument => self.mention(before.last().map_or("", |previous| &previous.text), text, folder),
-            Role::NamePattern if !text.starts_with('!') => self.touch(Access::Filter, &pattern::from_glob(text), folder),
+            Role::NamePattern if !text.starts_with('!') => {
+                self.touch(Access::Filter, &pattern::from_glob(text), folder)
+            }
             Role::Script if text != "-" => self.script_file(text, reading.entry.interpreter, world),
             Role::Revision => self.revision(text, folder),
             Role::Branch => self.branch_or_path(reading, used, text, folder),
             Role::Url => self.address(text, reading.does == Action::Download, folder),
             Role::Send => self.request_text(text, folder),
             Role::Code => self.inline_code(&word.tail(used.offset), folder),
-            Role::Task if !pattern::is_known(text) => self.does(Action::UnknownValue),
-            Role::Task if names_a_release(text) => self.does(Action::Publish),
+            Role::Task => self.task(text),
             Role::Requirement => self.requirement(text, folder),
             Role::Assignment => self.judge_setting_word(text, folder),
             Role::Sed => self.tool_script(scripts::sed::read, text, world),
@@ -194,7 +260,10 @@ impl<'a> Walker<'a> {
     }
 
     fn fetches(&self) -> bool {
-        self.analysis.commands.get(self.current).is_some_and(|command| command.effects.contains(&Effect::Does(Action::Download)))
+        self.analysis
+            .commands
+            .get(self.current)
+            .is_some_and(|command| command.effects.contains(&Effect::Does(Action::Download)))
     }
 
     fn revision(&mut self, text: &str, folder: &str) {
@@ -209,7 +278,8 @@ impl<'a> Walker<'a> {
     }
 
     fn branch_or_path(&mut self, reading: &Reading, used: &Use, text: &str, folder: &str) {
-        let follows_another = reading.uses.iter().any(|other| other.role == Role::Branch && other.word < used.word);
+        let follows_another =
+            reading.uses.iter().any(|other| other.role == Role::Branch && other.word < used.word);
         if used.after_dashes || follows_another || looks_like_path(text) {
             self.does(Action::Discard);
             self.touch(Access::Write, text, folder);
@@ -232,7 +302,10 @@ impl<'a> Walker<'a> {
             return self.touch(Access::ReadTree, &file, folder);
         }
         // These run a helper, or send whatever bytes the address holds.
-        if text.contains("::") && !text.contains('[') || matches!(&*scheme, "gopher" | "dict" | "telnet" | "smtp" | "smtps") || scheme.contains('{') {
+        if text.contains("::") && !text.contains('[')
+            || matches!(&*scheme, "gopher" | "dict" | "telnet" | "smtp" | "smtps")
+            || scheme.contains('{')
+        {
             self.does(Action::Upload);
         }
         if text.starts_with(['/', '.']) {
@@ -248,7 +321,11 @@ impl<'a> Walker<'a> {
         if text.contains([pattern::UNKNOWN, pattern::DEEP]) {
             self.does(Action::UnknownValue);
         }
-        let named = |(name, _): &(&str, &str)| name.trim_end_matches(['=', ':']).bytes().all(|b| b.is_ascii_alphanumeric() || b"_-[]".contains(&b));
+        let named = |(name, _): &(&str, &str)| {
+            name.trim_end_matches(['=', ':'])
+                .bytes()
+                .all(|b| b.is_ascii_alphanumeric() || b"_-[]".contains(&b))
+        };
         if let Some((_, file)) = text.split_once(['@', '<']).filter(named).filter(|(_, file)| *file != "-") {
             self.touch(Access::Read, file.split(';').next().unwrap_or_default().trim_matches('"'), folder);
             self.does(Action::Upload);
@@ -261,7 +338,9 @@ impl<'a> Walker<'a> {
         if !pattern::is_known(text) && !text.starts_with('.') && !text.contains('/') {
             self.does(Action::UnknownValue);
         }
-        if text.starts_with(['.', '/', pattern::UNKNOWN]) || (text.contains('/') && !text.contains([':', '@'])) {
+        if text.starts_with(['.', '/', pattern::UNKNOWN])
+            || (text.contains('/') && !text.contains([':', '@']))
+        {
             self.touch(Access::Execute, text.split(['[', pattern::CLASS]).next().unwrap_or(text), folder);
         } else {
             self.does(Action::AddPackage);
@@ -285,10 +364,16 @@ impl<'a> Walker<'a> {
         effects.reads.iter().for_each(|file| self.touch(Access::Read, file, &world.folder));
         for file in &effects.writes {
             self.touch(Access::Write, file, &world.folder);
-            self.record_content(&path::resolve(&world.folder, file), Stream::unknown(self.input.marks), false);
+            self.record_content(
+                &path::resolve(&world.folder, file),
+                Stream::unknown(self.input.marks),
+                false,
+            );
         }
         for command in effects.runs {
-            self.with_input(Stream::unknown(self.input.marks), |walker| walker.new_shell(&Value::new(command), None, &mut world.clone()));
+            self.with_input(Stream::unknown(self.input.marks), |walker| {
+                walker.new_shell(&Value::new(command), None, &mut world.clone())
+            });
         }
     }
 }

@@ -33,7 +33,8 @@ impl<'a> Walker<'a> {
             _ => "",
         };
         if super::assign::is_declaration(words, &world) && assignments.is_empty() {
-            return self.redirected(redirects, world, |walker, world| walker.declaration(words, written, world));
+            return self
+                .redirected(redirects, world, |walker, world| walker.declaration(words, written, world));
         }
         let mut values = Vec::with_capacity(words.len());
         for word in words {
@@ -48,7 +49,11 @@ impl<'a> Walker<'a> {
             }
             if let Some(output) = &mut world.output {
                 // `$(< file)` prints the file.
-                output.append(if redirects.is_empty() { Stream::default() } else { Stream::unknown(Marks::NONE) });
+                output.append(if redirects.is_empty() {
+                    Stream::default()
+                } else {
+                    Stream::unknown(Marks::NONE)
+                });
             }
             return self.redirected(redirects, world, |_, world| world.with(Status::Either).into());
         }
@@ -56,7 +61,9 @@ impl<'a> Walker<'a> {
             if assignments.is_empty() {
                 return walker.run(values, written, Lookup::Anything, world);
             }
-            walker.with_prefixes(assignments, world, |walker, world| walker.run(values, written, Lookup::Anything, world))
+            walker.with_prefixes(assignments, world, |walker, world| {
+                walker.run(values, written, Lookup::Anything, world)
+            })
         })
     }
 

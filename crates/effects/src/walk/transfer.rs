@@ -8,26 +8,39 @@ use crate::{Access, path, pattern};
 
 /// Whether `source` is the template of the environment file `target`.
 fn is_template_of(source: &str, target: &str) -> bool {
-    let stem = [".example", ".sample", ".template", ".dist"].iter().find_map(|end| path::name(source).strip_suffix(end));
+    let stem = [".example", ".sample", ".template", ".dist"]
+        .iter()
+        .find_map(|end| path::name(source).strip_suffix(end));
     stem.is_some_and(|stem| stem.contains(".env")) && path::name(target).contains(".env")
 }
 
 impl<'a> Walker<'a> {
     pub(super) fn transfer(&mut self, reading: &Reading, words: &[Value<'a>], folder: &str) {
-        let text = |used: &Use| words.get(used.word).and_then(|word| word.text.get(used.offset..)).unwrap_or_default();
-        let sources = || reading.uses.iter().filter(|used| matches!(used.role, Role::Source | Role::Moved | Role::Linked));
-        let mut destinations: Vec<&str> = reading.uses.iter().filter(|used| used.role == Role::Destination).map(text).collect();
+        let text = |used: &Use| {
+            words.get(used.word).and_then(|word| word.text.get(used.offset..)).unwrap_or_default()
+        };
+        let sources = || {
+            reading.uses.iter().filter(|used| matches!(used.role, Role::Source | Role::Moved | Role::Linked))
+        };
+        let mut destinations: Vec<&str> =
+            reading.uses.iter().filter(|used| used.role == Role::Destination).map(text).collect();
         if destinations.is_empty() && sources().any(|used| used.role == Role::Linked) {
             destinations.push(".");
         }
         let has_letter = |letter: char, long: &str| {
-            words.iter().any(|word| word.text == long || (word.text.starts_with('-') && !word.text.starts_with("--") && word.text.contains(letter)))
+            words.iter().any(|word| {
+                word.text == long
+                    || (word.text.starts_with('-')
+                        && !word.text.starts_with("--")
+                        && word.text.contains(letter))
+            })
         };
         for destination in destinations {
             let target = path::resolve_with_home(folder, self.home, destination);
             let is_folder = destination.ends_with(['/', '.']) || sources().nth(1).is_some();
             let whole_trees = reading.recursive || sources().any(|used| used.role == Role::Moved);
-            let from_template = sources().all(|used| is_template_of(text(used), &target)) && sources().next().is_some();
+            let from_template =
+                sources().all(|used| is_template_of(text(used), &target)) && sources().next().is_some();
             let access = match () {
                 () if from_template => Access::Instantiate,
                 () if is_folder && !whole_trees && sources().next().is_some() => Access::WorkIn,
@@ -37,15 +50,21 @@ impl<'a> Walker<'a> {
             self.touch(access, if destination.starts_with('~') { &target } else { destination }, folder);
             for used in sources() {
                 let source = text(used);
-                let inside = path::resolve(&target, path::name(source).trim_start_matches("..").trim_start_matches(pattern::UNKNOWN));
+                let inside = path::resolve(
+                    &target,
+                    path::name(source).trim_start_matches("..").trim_start_matches(pattern::UNKNOWN),
+                );
                 if !from_template && !target.starts_with("/dev/") {
                     self.touch(if whole_trees { Access::Output } else { Access::Write }, &inside, folder);
                 }
                 for made in [Some(inside), (!is_folder).then(|| target.clone())].into_iter().flatten() {
                     // A symbolic link's target is read from the folder that the link is in.
-                    let from_link = used.role == Role::Linked && has_letter('s', "--symbolic") && !has_letter('r', "--relative");
+                    let from_link = used.role == Role::Linked
+                        && has_letter('s', "--symbolic")
+                        && !has_letter('r', "--relative");
                     let is_guess = !is_folder && made != target;
-                    let original = path::resolve(if from_link { path::parent(&made) } else { folder }, source);
+                    let original =
+                        path::resolve(if from_link { path::parent(&made) } else { folder }, source);
                     self.made_from(made, original, used.role, is_guess);
                 }
             }
@@ -57,7 +76,10 @@ impl<'a> Walker<'a> {
         if role == Role::Linked && !is_guess {
             self.touch(Access::Link, &original, "");
         }
-        if (role == Role::Linked || self.disk.is_linked(&original)) && !path::is_within(&original, &made) && !is_guess {
+        if (role == Role::Linked || self.disk.is_linked(&original))
+            && !path::is_within(&original, &made)
+            && !is_guess
+        {
             self.disk.note_link(made.clone(), original.clone());
         }
         let content = if original.starts_with("/dev/") {

@@ -105,7 +105,14 @@ pub(super) struct World<'a> {
 impl<'a> World<'a> {
     pub fn new(folder: impl Into<Cow<'a, str>>) -> Self {
         let (folder, previous_folder) = (folder.into(), UNKNOWN_TEXT.into());
-        Self { folder, previous_folder, scope: None, status: Status::Succeeded, jump: Jump::None, output: None }
+        Self {
+            folder,
+            previous_folder,
+            scope: None,
+            status: Status::Succeeded,
+            jump: Jump::None,
+            output: None,
+        }
     }
 
     pub fn with(mut self, status: Status) -> Self {
@@ -142,7 +149,8 @@ impl<'a> World<'a> {
 
     /// What it costs to copy or compare this state.
     pub fn weight(&self) -> usize {
-        let names = |scope: &Rc<Scope>| scope.variables.len() + scope.functions.len() + scope.pushed_folders.len();
+        let names =
+            |scope: &Rc<Scope>| scope.variables.len() + scope.functions.len() + scope.pushed_folders.len();
         self.folder.len() + 8 * self.scope.as_ref().map_or(0, names)
     }
 
@@ -185,7 +193,8 @@ impl<'a> Scope<'a> {
             let mut merged = variable.held.blurred();
             if let Some(theirs) = theirs {
                 let both_numbers = variable.held.is_number() && theirs.held.is_number();
-                merged = if both_numbers { Value::number() } else { merged.with(theirs.held.blurred().marks) };
+                merged =
+                    if both_numbers { Value::number() } else { merged.with(theirs.held.blurred().marks) };
                 variable.attribute = variable.attribute.max(theirs.attribute);
                 variable.local |= theirs.local;
             }
@@ -198,7 +207,8 @@ impl<'a> Scope<'a> {
             }
         }
         if self.functions != other.functions {
-            let mut names: Vec<_> = self.functions.iter().chain(&other.functions).map(|(name, _)| *name).collect();
+            let mut names: Vec<_> =
+                self.functions.iter().chain(&other.functions).map(|(name, _)| *name).collect();
             self.functions.clear();
             while let Some(name) = names.pop() {
                 names.retain(|other| *other != name);
