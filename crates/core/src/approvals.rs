@@ -106,7 +106,7 @@ impl Gate {
             tool: call.tool.clone(),
             input: self.masked_input(&call.input),
             cwd: call.cwd.clone().unwrap_or_else(|| setup.cwd.clone()),
-            reason: Some(self.masker.everything(&verdict.reason).into_owned()),
+            reason: Some(self.masker.about(&call.input)(&verdict.reason)),
             parts: self.masked_parts(call),
             requested_at,
             deadline,
@@ -156,8 +156,9 @@ impl Gate {
 
     fn record(&self, call: &Call, outcome: Outcome, mut verdict: Verdict, host: &mut dyn Host) -> Record {
         let setup = self.setup.as_ref();
-        verdict.reason = self.masker.everything(&verdict.reason).into_owned();
-        verdict.paths.iter_mut().for_each(|path| *path = self.mask(path));
+        let mask = self.masker.about(if verdict.step == Step::Refused { "" } else { &call.input });
+        verdict.reason = mask(&verdict.reason);
+        verdict.paths.iter_mut().for_each(|path| *path = mask(path));
         Record {
             run_id: setup.map(|setup| setup.run_id.clone()).unwrap_or_default(),
             call_id: call.id.clone(),
@@ -168,7 +169,7 @@ impl Gate {
             verdict,
             decision: outcome.decision,
             ending: outcome.ending,
-            reason: outcome.reason.map(|reason| self.masker.everything(&reason).into_owned()),
+            reason: outcome.reason.map(|reason| mask(&reason)),
             actor: outcome.actor,
             decided_at: host.clock(),
         }
@@ -191,14 +192,14 @@ impl Gate {
     fn masked_parts(&self, call: &Call) -> Vec<Part> {
         let masked = self.judging(call, |judge| {
             let hidden = self.masker.hidden_ranges(judge.analysis.line.unwrap_or_default());
-            let mask = |text: &String| self.masker.everything(text).into_owned();
+            let mask = self.masker.about(judge.analysis.line.unwrap_or(&call.input));
             let parts = judge.parts().into_iter().map(|(part, _)| Part {
                 text: mask(&part.text),
                 start: crate::mask::moved(part.start as usize, &hidden) as u32,
                 end: crate::mask::moved(part.end as usize, &hidden) as u32,
                 decision: part.decision,
                 why: mask(&part.why),
-                effects: part.effects.iter().map(mask).collect(),
+                effects: part.effects.iter().map(|effect| mask(effect)).collect(),
             });
             parts.collect()
         });

@@ -8,8 +8,9 @@ use serde_json::Value;
 use std::{borrow::Cow, ops::Range};
 
 pub const MASK: &str = "[masked]";
-/// The bits in the filter that says which pairs of bytes start a secret.
+/// The bits in the filter that says which four bytes could start a secret.
 const FILTER_BITS: usize = 1 << 16;
+const MAX_REPEATED_TOKENS: usize = 64;
 
 #[derive(Debug, Default)]
 pub(crate) struct Masker {
@@ -111,6 +112,13 @@ impl Masker {
 
     pub fn everything<'t>(&self, text: &'t str) -> Cow<'t, str> {
         replaced(text, &self.hidden_ranges(text))
+    }
+
+    /// Masks what is said about `source`. A token is known by its place there, and hidden wherever it is repeated.
+    pub fn about<'m>(&'m self, source: &'m str) -> impl Fn(&str) -> String + 'm {
+        let tokens: Vec<&str> =
+            tokens::token_ranges(source).into_iter().take(MAX_REPEATED_TOKENS).filter_map(|range| source.get(range)).collect();
+        move |text| tokens.iter().fold(self.everything(text).into_owned(), |text, token| text.replace(token, MASK))
     }
 
     /// Masks every string in a value, and says whether any changed.

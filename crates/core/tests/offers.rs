@@ -1,0 +1,67 @@
+//! What "always" saves, and what "for this run" covers.
+
+mod support;
+
+use gatepost_core::Decision::{Allow, Ask, Deny};
+use gatepost_core::{Call, Decision, Level};
+use serde_json::json;
+use support::{bash, call, gate};
+
+fn always(line: &str) -> Option<Vec<String>> {
+    gate(None, Level::Low).explain(&bash(line)).allow_always.map(|addition| addition.entries)
+}
+
+#[test]
+fn always_saves_the_first_command_the_line_and_the_others() {
+    assert_eq!(always("npm install express && npm test").unwrap(), ["npm install express", "npm install express && npm test", "npm test"]);
+    assert_eq!(always("a && b && c").unwrap(), ["a", "a && b && c", "b", "c"]);
+    assert_eq!(always("npm test && npm test").unwrap(), ["npm test", "npm test && npm test"]);
+    assert_eq!(always("cat /etc/output.txt").unwrap(), ["cat /etc/output.txt"]);
+    assert_eq!(always("rm *.log").unwrap(), [r"rm \*.log"]);
+    assert_eq!(always("cat > a <<EOF\nbody\nEOF").unwrap(), ["cat", "cat > a <<EOF"]);
+}
+
+#[test]
+fn nothing_is_offered_that_would_not_work() {
+    assert_eq!(always("$X a"), None);
+    let gate = gate(Some(json!({ "toolRules": [{ "tool": "bash", "decision": "ask" }] })), Level::Low);
+    assert_eq!(gate.explain(&bash("ls")).allow_always, None);
+}
+
+#[test]
+fn a_prefix_is_offered_only_where_it_is_narrow() {
+    let similar = |line| gate(None, Level::Medium).explain(&bash(line)).allow_similar.map(|addition| addition.entries);
+    assert_eq!(similar("git push origin main").unwrap(), ["git push origin *"]);
+    for line in ["git push -f origin main", "rm -rf build", "sudo apt update", "frob a b", "python3 -c 1", "curl https://example.com"] {
+        assert_eq!(similar(line), None, "{line}");
+    }
+}
+
+fn after_granting(approved: &Call, later: &Call) -> Decision {
+    let mut gate = gate(None, Level::Medium);
+    let grants = gate.explain(approved).grants;
+    gate.set_grants(grants);
+    assert_eq!(gate.evaluate(approved).decision, Allow, "{}", approved.input);
+    gate.evaluate(later).decision
+}
+
+#[test]
+fn a_grant_covers_the_same_command_with_the_same_effects() {
+    for (approved, later, expected) in [
+        ("rm -rf build", "ls && rm -rf 'build'", Allow),
+        ("rm -rf build", "cd /etc && rm -rf build", Ask),
+        ("rm -rf build", "rm -rf build; cat .env", Deny),
+        ("frob a", "frob a b", Ask),
+        ("frob a", "frob a > /etc/x", Ask),
+        ("X=$(cat a); rm $X", "X=$(cat b); rm $X", Ask),
+        ("python3 <<EOF\n1\nEOF", "python3 <<EOF\n2\nEOF", Ask),
+        ("cat a | psql", "cat b | psql", Ask),
+    ] {
+        assert_eq!(after_granting(&bash(approved), &bash(later)), expected, "{later}");
+    }
+    let write = |path: &str, content: &str| call("write", json!({ "path": path, "content": content }));
+    assert_eq!(after_granting(&write("/etc/a", "1"), &write("/etc/./a", "2")), Allow);
+    assert_eq!(after_granting(&write("/etc/a", "1"), &write("/etc/b", "1")), Ask);
+    let query = |sql: &str| call("mcp__db__query", json!({ "sql": sql }));
+    assert_eq!(after_granting(&query("select 1"), &query("drop table t")), Ask);
+}
