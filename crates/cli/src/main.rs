@@ -1,11 +1,23 @@
 //! The `gatepost` command.
 
-use std::path::PathBuf;
+#![forbid(unsafe_code)]
+
+mod check;
+mod doctor;
+mod gates;
+mod hook;
+mod install;
+mod lines;
+mod links;
+mod log;
+mod output;
+mod setup;
+
+use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::Context;
-use clap::{Parser, Subcommand};
-use gatepost_relay::{ApprovalsCommand, RelayCommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use gatepost_relay::{ApprovalsCommand, RelayCommand, visible};
 
 #[derive(Parser)]
 #[command(name = "gatepost", version, about)]
@@ -16,32 +28,60 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say whether a command, or each call of a batch, would be allowed
+    Check(check::Args),
+    /// Decide one tool call for an agent, as its hook
+    Hook(hook::Args),
+    /// Add the hook to an agent's settings
+    Install(install::Args),
+    /// Take the hook out of an agent's settings
+    Uninstall(install::Args),
+    /// Say whether the gate is really active in each agent
+    Doctor(doctor::Args),
     /// Run the approval relay and manage its tokens
     #[command(subcommand)]
     Relay(RelayCommand),
     /// See and answer requests, with GATEPOST_URL and GATEPOST_APPROVER_TOKEN
     #[command(subcommand)]
     Approvals(ApprovalsCommand),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
-    run(Cli::parse().command).unwrap_or_else(|error| {
-        eprintln!("gatepost: {error:#}");
-        ExitCode::FAILURE
+    let command = Cli::parse().command;
+    // 2 is also clap's code for a usage error, and the one with which a hook blocks a call in every host.
+    let failure = match command {
+        Command::Relay(_) | Command::Approvals(_) => ExitCode::FAILURE,
+        _ => ExitCode::from(2),
+    };
+    let is_hook = matches!(command, Command::Hook(_));
+    run(command).unwrap_or_else(|error| {
+        if output::is_closed_pipe(&error) && !is_hook {
+            return ExitCode::from(output::CLOSED_PIPE);
+        }
+        for line in format!("gatepost: {error:#}").lines() {
+            let _ = writeln!(std::io::stderr(), "{}", visible(line));
+        }
+        failure
     })
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
-        Command::Relay(command) => command.run(&state_folder()?),
-        Command::Approvals(command) => command.run(&state_folder()?),
+        Command::Check(args) => check::run(args),
+        Command::Hook(args) => hook::run(args),
+        Command::Install(args) => install::install(args),
+        Command::Uninstall(args) => install::uninstall(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Relay(command) => command.run(&setup::state_folder()?),
+        Command::Approvals(command) => command.run(&setup::state_folder()?),
+        Command::Completions { shell } => {
+            // The generator panics if a write fails, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "gatepost", &mut script);
+            std::io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
     }
-}
-
-fn state_folder() -> anyhow::Result<PathBuf> {
-    let agent_folder = match std::env::var_os("PI_CODING_AGENT_DIR").filter(|folder| !folder.is_empty()) {
-        Some(folder) => PathBuf::from(folder),
-        None => std::env::home_dir().context("cannot find the home folder")?.join(".pi/agent"),
-    };
-    Ok(agent_folder.join("gatepost"))
 }

@@ -1,0 +1,103 @@
+//! `gatepost check --jsonl`: one answer for each line, in order.
+
+use std::fmt;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use gatepost_core::{Decision, Level, Verdict};
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::gates::{Gates, Place, call, level};
+use crate::lines::{Line, Lines};
+use crate::output::json_line;
+
+#[derive(Deserialize)]
+struct Question<'a> {
+    #[serde(borrow)]
+    id: Option<&'a RawValue>,
+    tool: String,
+    input: &'a RawValue,
+    level: Option<String>,
+    cwd: Option<PathBuf>,
+    home: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Answer<'a> {
+    id: Option<&'a RawValue>,
+    decision: Decision,
+    reason: String,
+}
+
+pub fn run(mut gates: Gates, place: &Place, level: Option<Level>) -> Result<()> {
+    let (mut lines, mut out) = (Lines::new(io::stdin().lock()), BufWriter::new(io::stdout().lock()));
+    while let Some(line) = lines.read().context("cannot read the standard input")? {
+        let answer = match judge(&line, &mut gates, place, level) {
+            Ok((id, verdict)) => Answer { id, decision: verdict.decision, reason: verdict.reason },
+            Err(error) => Answer {
+                id: salvaged_id(line.bytes),
+                decision: Decision::Deny,
+                reason: format!("gate: line {} was refused: {error:#}", line.number),
+            },
+        };
+        json_line(&mut out, &answer)?;
+        // The caller may wait for this answer before it sends more.
+        if lines.may_wait() {
+            out.flush()?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+fn judge<'a>(
+    line: &Line<'a>,
+    gates: &mut Gates,
+    default: &Place,
+    default_level: Option<Level>,
+) -> Result<(Option<&'a RawValue>, Verdict)> {
+    ensure!(!line.is_too_long, "it is larger than the limit of 9 MiB");
+    let text = str::from_utf8(line.bytes)
+        .ok()
+        .filter(|text| !text.contains('\0'))
+        .context("it is not UTF-8 text")?;
+    ensure!(text.starts_with('{'), "it is not a JSON object");
+    let question: Question<'a> = serde_json::from_str(text)?;
+    let place = Place {
+        agent: default.agent.clone(),
+        root: question.cwd.unwrap_or_else(|| default.root.clone()),
+        home: question.home.unwrap_or_else(|| default.home.clone()),
+    };
+    let level = question.level.as_deref().map(level).transpose()?.or(default_level);
+    let verdict = gates.at(&place, level)?.evaluate(&mut call(&question.tool, question.input.get()));
+    Ok((question.id, verdict))
+}
+
+/// The id of a line that cannot be judged, if it comes before the fault.
+fn salvaged_id(line: &[u8]) -> Option<&RawValue> {
+    struct Finder<'f, 'a>(&'f mut Option<&'a RawValue>);
+
+    impl<'a> Visitor<'a> for Finder<'_, 'a> {
+        type Value = ();
+
+        fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+            out.write_str("an object")
+        }
+
+        fn visit_map<M: MapAccess<'a>>(self, mut members: M) -> Result<(), M::Error> {
+            while let Some(key) = members.next_key::<String>()? {
+                if key == "id" {
+                    return members.next_value().map(|id| *self.0 = id);
+                }
+                members.next_value::<IgnoredAny>()?;
+            }
+            Ok(())
+        }
+    }
+
+    let mut id = None;
+    let _ = serde_json::Deserializer::from_slice(line).deserialize_map(Finder(&mut id));
+    id
+}

@@ -1,0 +1,84 @@
+//! Gates for calls that are only asked about: nothing is settled and nothing is recorded.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gatepost_core::{Call, Channel, Config, Level};
+
+use crate::output::warn;
+use crate::setup::{LocalGate, PolicyFile, Surroundings, home_folder};
+
+/// Each gate holds its own copy of the policy.
+const MAX_GATES: usize = 32;
+pub const AGENTS: [&str; 5] = ["pi", "oh-my-pi", "claude", "codex", "gemini"];
+
+#[derive(clap::Args)]
+pub struct PolicyArgs {
+    /// The policy [default: GATEPOST_POLICY, else perm-rules.json in pi's agent folder]
+    #[arg(long, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
+    /// Use this level instead of the policy's
+    #[arg(long, ignore_case = true, value_parser = level_parser())]
+    pub level: Option<Level>,
+}
+
+fn level_parser() -> impl TypedValueParser<Value = Level> {
+    PossibleValuesParser::new(["low", "medium", "high", "off"]).try_map(|name| level(&name))
+}
+
+pub fn level(name: &str) -> Result<Level> {
+    Level::from_name(name).ok_or_else(|| anyhow!("the level must be low, medium, high or off"))
+}
+
+/// Where and how a call is made.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub agent: String,
+    pub root: PathBuf,
+    pub home: PathBuf,
+}
+
+impl Place {
+    pub fn new(agent: &str, root: impl Into<PathBuf>) -> Result<Self> {
+        Ok(Self { agent: agent.to_owned(), root: root.into(), home: home_folder()? })
+    }
+}
+
+/// One policy, opened wherever a call needs it.
+pub struct Gates {
+    pub policy: PolicyFile,
+    open: HashMap<(Place, Option<&'static str>), LocalGate>,
+}
+
+impl Gates {
+    pub fn new(policy: PolicyFile) -> Self {
+        Self { policy, open: HashMap::new() }
+    }
+
+    /// Reads the user's policy, and fails now if it is broken.
+    pub fn load(args: &PolicyArgs) -> Result<Self> {
+        let gates = Self::new(PolicyFile::user(args.policy.as_deref())?);
+        gates.policy.warnings()?.iter().for_each(|warning| warn(warning));
+        Ok(gates)
+    }
+
+    pub fn at(&mut self, place: &Place, level: Option<Level>) -> Result<&LocalGate> {
+        let key = (place.clone(), level.map(Level::name));
+        if !self.open.contains_key(&key) {
+            if self.open.len() == MAX_GATES {
+                self.open.clear();
+            }
+            let surroundings =
+                Surroundings { home: place.home.clone(), ..Surroundings::new(&place.agent, &place.root)? };
+            let config = Config { level, channel: Channel::Connected, ..Config::default() };
+            self.open.insert(key.clone(), LocalGate::open(&self.policy, &surroundings, config)?);
+        }
+        Ok(&self.open[&key])
+    }
+}
+
+pub fn call(tool: &str, input: &str) -> Call {
+    Call { tool: tool.to_owned(), input: input.to_owned(), ..Call::default() }
+}

@@ -1,0 +1,199 @@
+//! Where Gatepost's files are, and a gate that knows this machine.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use gatepost_core::{
+    Call, Channel, Config, Explanation, Facts, Gate, MAX_POLICY_BYTES, Problem, Source, Status, Verdict,
+};
+
+use crate::links::{Links, with_slashes};
+
+fn path_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn home_folder() -> Result<PathBuf> {
+    std::env::home_dir().context("cannot find the home folder")
+}
+
+pub fn agent_folder() -> Result<PathBuf> {
+    let folder = path_variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| "~/.pi/agent".into());
+    // pi expands a leading `~` itself.
+    Ok(match folder.strip_prefix("~") {
+        Ok(rest) => home_folder()?.join(rest),
+        Err(_) => folder,
+    })
+}
+
+pub fn state_folder() -> Result<PathBuf> {
+    Ok(agent_folder()?.join("gatepost"))
+}
+
+pub fn log_file() -> Result<PathBuf> {
+    path_variable("GATEPOST_LOG").map_or_else(|| Ok(state_folder()?.join("decisions.jsonl")), Ok)
+}
+
+/// The path as the core takes it: absolute, without `..`, and with `/`.
+pub fn absolute(path: &Path) -> Result<String> {
+    let whole = std::path::absolute(path).with_context(|| format!("cannot locate `{}`", path.display()))?;
+    let mut plain = PathBuf::new();
+    for part in whole.components() {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            _ => plain.push(part),
+        }
+    }
+    Ok(with_slashes(&plain))
+}
+
+/// A policy or settings file's text. None if there is no such file.
+pub fn read_document(path: &Path) -> Result<Option<String>> {
+    let read = || {
+        let mut bytes = Vec::new();
+        match File::open(path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                ensure!(!path.is_symlink(), "it is a link to a file that does not exist");
+                return Ok(None);
+            }
+            file => file?.take(MAX_POLICY_BYTES as u64 + 1).read_to_end(&mut bytes)?,
+        };
+        ensure!(bytes.len() <= MAX_POLICY_BYTES, "it is larger than the limit of 4 MiB");
+        String::from_utf8(bytes).map(Some).map_err(|_| anyhow!("it is not UTF-8 text; save it as UTF-8"))
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+#[derive(Clone)]
+pub struct PolicyFile {
+    pub path: PathBuf,
+    /// None if there is no file, which means the built-in default.
+    pub text: Option<String>,
+}
+
+impl PolicyFile {
+    /// `named`, else `GATEPOST_POLICY`, else the agent folder's. Only the last may be missing.
+    pub fn user(named: Option<&Path>) -> Result<Self> {
+        let named = named.map(Path::to_owned).or_else(|| path_variable("GATEPOST_POLICY"));
+        let path =
+            named.clone().map_or_else(|| agent_folder().map(|folder| folder.join("perm-rules.json")), Ok)?;
+        let text = read_document(&path)?;
+        ensure!(text.is_some() || named.is_none(), "the policy file {} does not exist", path.display());
+        Ok(Self { path, text })
+    }
+
+    pub fn project(root: &Path) -> Result<Self> {
+        let path = root.join(".pi/perm-rules.json");
+        // A cloned repository could link it to a pipe or a terminal, where a read never ends.
+        ensure!(path.is_file() || !path.exists(), "cannot read {}: it is not a plain file", path.display());
+        Ok(Self { text: read_document(&path)?, path })
+    }
+
+    /// What the core says of this document alone, whatever the workspace. Fails if it is broken.
+    pub fn warnings(&self) -> Result<Vec<String>> {
+        let home = absolute(&home_folder()?)?;
+        let facts = Facts { agent: "pi".into(), cwd: home.clone(), home, ..Facts::default() };
+        let config =
+            Config { policy: self.text.clone(), channel: Channel::Connected, facts, ..Config::default() };
+        Ok(Gate::new().configure(config).map_err(|problem| self.error(&problem))?.warnings)
+    }
+
+    /// The problem as `FILE:LINE:COLUMN: MESSAGE`.
+    pub fn error(&self, Problem { line, column, message, .. }: &Problem) -> anyhow::Error {
+        match line {
+            0 => anyhow!("{}: {message}", self.path.display()),
+            _ => anyhow!("{}:{line}:{column}: {message}", self.path.display()),
+        }
+    }
+}
+
+/// Where a run takes place.
+pub struct Surroundings {
+    /// `pi`, `oh-my-pi`, `claude`, `codex` or `gemini`.
+    pub agent: String,
+    /// The workspace root, and the working folder of a call that names none.
+    pub root: PathBuf,
+    pub home: PathBuf,
+    pub readable: Vec<PathBuf>,
+    /// Beyond the policy, the log, the state folder and this program, which are always protected.
+    pub gate_files: Vec<PathBuf>,
+}
+
+impl Surroundings {
+    pub fn new(agent: &str, root: &Path) -> Result<Self> {
+        let (agent, root, home) = (agent.to_owned(), root.to_owned(), home_folder()?);
+        Ok(Self { agent, root, home, readable: Vec::new(), gate_files: Vec::new() })
+    }
+
+    fn facts(&self, policy: &PolicyFile) -> Result<(Facts, Links)> {
+        let (root, home) = (absolute(&self.root)?, absolute(&self.home)?);
+        let links = Links::new(&home);
+        let spell = |paths: &[PathBuf]| -> Result<Vec<String>> {
+            let paths = paths.iter().map(|path| absolute(path)).collect::<Result<Vec<_>>>()?;
+            Ok(unique(paths.iter().flat_map(|path| links.spellings(path))))
+        };
+        let default_policy = agent_folder()?.join("perm-rules.json");
+        let mut gate_files = vec![policy.path.clone(), default_policy, log_file()?, state_folder()?];
+        gate_files.extend(std::env::current_exe().into_iter().chain(self.gate_files.clone()));
+        let temp_folders = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
+        let facts = Facts {
+            agent: self.agent.clone(),
+            roots: unique(links.root_spellings(&root)),
+            cwd: root,
+            home,
+            temp_folders: spell(&Vec::from_iter(temp_folders.into_iter().filter(|path| path.has_root())))?,
+            readable: spell(&self.readable)?,
+            gate_files: spell(&gate_files)?,
+            ignore_case: cfg!(any(target_os = "macos", windows)),
+        };
+        Ok((facts, links))
+    }
+}
+
+fn unique(paths: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    paths.into_iter().filter(|path| seen.insert(path.clone())).collect()
+}
+
+/// A configured gate that looks up symlinks.
+pub struct LocalGate {
+    pub gate: Gate,
+    pub status: Status,
+    links: Links,
+}
+
+impl LocalGate {
+    /// Fills in the policies and the facts of `config`. The project's policy is read from the root.
+    pub fn open(policy: &PolicyFile, surroundings: &Surroundings, config: Config) -> Result<Self> {
+        let project = PolicyFile::project(&surroundings.root)?;
+        let (facts, links) = surroundings.facts(policy)?;
+        let config =
+            Config { policy: policy.text.clone(), project_policy: project.text.clone(), facts, ..config };
+        let mut gate = Gate::new();
+        let status = gate.configure(config).map_err(|problem| match problem.source {
+            Source::Policy => policy.error(&problem),
+            Source::ProjectPolicy => project.error(&problem),
+            Source::Config => problem.into(),
+        })?;
+        Ok(Self { gate, status, links })
+    }
+
+    /// The verdict. It also fills in the call's links, which makes the call ready for `Gate::settle`.
+    pub fn evaluate(&self, call: &mut Call) -> Verdict {
+        call.links = Some(Vec::new());
+        let verdict = self.gate.evaluate(call);
+        let links = self.links.resolve(&verdict.paths);
+        if links.is_empty() {
+            return verdict;
+        }
+        call.links = Some(links);
+        self.gate.evaluate(call)
+    }
+
+    pub fn explain(&self, call: &mut Call) -> Explanation {
+        let _ = self.evaluate(call);
+        self.gate.explain(call)
+    }
+}
