@@ -1,0 +1,69 @@
+// Plays timelines from standard input through jco, and prints each step's outcome as `tests/component/play.rs` does.
+import { json } from "node:stream/consumers";
+import { rawGate } from "./instance.mjs";
+
+function lowerReply(reply = "waiting") {
+  if (reply.error) throw reply.error;
+  return typeof reply === "string" ? { tag: reply } : { tag: "answered", val: reply };
+}
+
+/** jco throws the error side of a `result`, and passes on the string that an import throws. */
+function orProblem(call) {
+  try {
+    return call();
+  } catch (error) {
+    if (!error.payload) throw error;
+    return { problem: error.payload };
+  }
+}
+
+function play({ steps }) {
+  let step;
+  let outcome;
+  let savedGrants = [];
+  const gate = rawGate({
+    approvalsSubmit(request) {
+      outcome.channel.push(`submit ${request.id}`);
+      outcome.requests.push(request);
+      if (step.submitError) throw step.submitError;
+    },
+    approvalsPoll(id) {
+      outcome.channel.push(`poll ${id}`);
+      return lowerReply(step.replies[id]);
+    },
+    clock() {
+      outcome.clockReads++;
+      return BigInt(step.at);
+    },
+  });
+  const lowerCall = (call) => ({ ...call, skipRules: call.skipRules && Uint32Array.from(call.skipRules) });
+  const exports = {
+    ...gate,
+    configure: ({ maxWaitMs, ...config }) =>
+      gate.configure({ ...config, maxWaitMs: maxWaitMs === null ? undefined : BigInt(maxWaitMs) }),
+    evaluate: (call) => gate.evaluate(lowerCall(call)),
+    explain: (call) => gate.explain(lowerCall(call)),
+    settle(call) {
+      const { tag, val } = gate.settle(lowerCall(call));
+      return tag === "pending" ? { pending: val } : val;
+    },
+    grants() {
+      savedGrants = gate.grants();
+      return savedGrants;
+    },
+    setGrants: (grants) => gate.setGrants(grants === "$saved" ? savedGrants : grants),
+    amend: ({ document, setLevel, add }) =>
+      gate.amend(document, add ? { tag: "add", val: add } : { tag: "set-level", val: setLevel }),
+  };
+  return steps.map((next) => {
+    step = next;
+    outcome = { channel: [], requests: [], clockReads: 0 };
+    outcome.expect = orProblem(() => exports[step.export](step.argument));
+    return outcome;
+  });
+}
+
+const outcomes = (await json(process.stdin)).map(play);
+console.log(
+  JSON.stringify(outcomes, (_, value) => (typeof value === "bigint" ? Number(value) : (value ?? null))),
+);

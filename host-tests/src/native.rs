@@ -1,0 +1,65 @@
+//! The core linked directly, as the CLI has it.
+
+use crate::{Exports, Scripted};
+use gatepost_core::{
+    Call, Change, Config, Explanation, Gate, Grant, Problem, Progress, Record, SecretFile, Status, Verdict,
+};
+use wasmtime::Result;
+
+#[derive(Debug, Default)]
+pub struct Native {
+    gate: Gate,
+    host: Scripted,
+}
+
+impl Exports for Native {
+    fn host(&mut self) -> &mut Scripted {
+        &mut self.host
+    }
+
+    fn configure(&mut self, config: Config) -> Result<Result<Status, Problem>> {
+        Ok(self.gate.configure(config))
+    }
+
+    fn evaluate(&mut self, call: Call) -> Result<Verdict> {
+        Ok(self.gate.evaluate(&call))
+    }
+
+    fn settle(&mut self, call: Call) -> Result<Progress> {
+        Ok(self.gate.settle(&call, &mut self.host))
+    }
+
+    fn cancel(&mut self, id: &str) -> Result<Option<Record>> {
+        Ok(self.gate.cancel(id, &mut self.host))
+    }
+
+    fn explain(&mut self, call: Call) -> Result<Explanation> {
+        Ok(self.gate.explain(&call))
+    }
+
+    fn grants(&mut self) -> Result<Vec<Grant>> {
+        Ok(self.gate.grants().to_vec())
+    }
+
+    fn set_grants(&mut self, grants: Vec<Grant>) -> Result<()> {
+        self.gate.set_grants(grants);
+        Ok(())
+    }
+
+    fn secret_paths(&mut self, paths: Vec<String>) -> Result<Vec<String>> {
+        Ok(paths.into_iter().filter(|path| self.gate.is_secret_path(path)).collect())
+    }
+
+    fn set_secrets(&mut self, files: Vec<SecretFile>) -> Result<()> {
+        self.gate.set_secrets(&files);
+        Ok(())
+    }
+
+    fn mask(&mut self, text: &str) -> Result<String> {
+        Ok(self.gate.mask(text))
+    }
+
+    fn amend(&mut self, document: Option<&str>, change: Change) -> Result<Result<String, Problem>> {
+        Ok(gatepost_core::amend(document, &change))
+    }
+}
