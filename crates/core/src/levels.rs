@@ -138,7 +138,7 @@ pub(crate) fn file(places: &Places, access: Access, file: &str, is_secret: bool)
 }
 
 fn read(places: &Places, access: Access, file: &str) -> (Need, &'static str) {
-    let whole_tree = match file.split_once(DEEP) {
+    let whole_tree = match (!file.is_ascii()).then(|| file.split_once(DEEP)).flatten() {
         Some((start, _)) if matches!(access, Access::Read | Access::ReadTree) => Some(path::parent(start)),
         _ if access == Access::ReadTree => Some(emptied_folder(file).unwrap_or(file)),
         _ => None,

@@ -23,6 +23,8 @@ pub(crate) struct Places {
     temp_folders: Vec<String>,
     readable: Vec<String>,
     gate_files: Vec<String>,
+    /// Those that lie in a workspace root, or hold one.
+    gate_files_in_roots: Vec<String>,
 }
 
 /// A host's path in the form that effects use.
@@ -88,7 +90,18 @@ impl Places {
         let mut gate_files = [given(&facts.gate_files), below_home(DEFAULT_GATE_FILES)].concat();
         gate_files.extend(roots.iter().map(|root| format!("{root}/.pi/perm-rules.json")));
         let readable = [given(&facts.readable), below_home(DEFAULT_READABLE)].concat();
-        Self { home, roots, ignore_case: facts.ignore_case, temp_folders, readable, gate_files }
+        let overlaps =
+            |own: &&String| roots.iter().any(|root| path::is_within(own, root) || path::is_within(root, own));
+        let gate_files_in_roots = gate_files.iter().filter(overlaps).cloned().collect();
+        Self {
+            home,
+            roots,
+            ignore_case: facts.ignore_case,
+            temp_folders,
+            readable,
+            gate_files,
+            gate_files_in_roots,
+        }
     }
 
     /// The form of a path that the other methods take.
@@ -150,23 +163,24 @@ impl Places {
         };
         let takes_trees = matches!(access, DeleteTree | WriteTree | Move | Link);
         let changes = takes_trees || matches!(access, Write | Instantiate | Output | Delete);
-        let could_be_database =
-            || file.contains(".db") || file.contains(".sqlite") || file.contains("/gatepost");
-        if !changes && (matches!(access, Probe | List) || !could_be_database()) {
+        if matches!(access, Probe | List) {
             return false;
         }
-        self.gate_files.iter().any(|own| {
+        let is_literal = pattern::is_literal(file);
+        let near = if self.in_root(file).is_some() { &self.gate_files_in_roots } else { &self.gate_files };
+        near.iter().any(|own| {
             let is_own = file
                 .strip_prefix(own.as_str())
                 .is_some_and(|rest| matches!(rest, "" | "-wal" | "-shm") || rest.starts_with('/'))
-                || (!pattern::is_literal(file)
+                || (!is_literal
                     && could_be(&first_components(file, own), own)
                     && !self.is_wide_in_workspace(file));
             if !changes {
-                let name = path::name(file);
-                let is_database =
-                    name.contains(".db") || name.contains(".sqlite") || pattern::matches(name, "relay.db");
-                return is_own && (is_database || (access == ReadTree && file == own && name == "gatepost"));
+                let name = if is_own { path::name(file) } else { return false };
+                let is_database = name.contains(".db")
+                    || name.contains(".sqlite")
+                    || (file.contains("/gatepost/") && pattern::matches(name, "relay.db"));
+                return is_database || (access == ReadTree && file == own && name == "gatepost");
             }
             // Deleting a whole workspace is the level's to judge, though the gate may have files in it.
             let is_above = takes_trees && could_hold(file, own) && !self.is_wide_in_workspace(file);

@@ -97,6 +97,35 @@ pub(crate) fn folder_label(file: &str) -> Option<&'static str> {
 
 /// The label of the secret that `file` is, by the first match.
 pub(crate) fn label(file: &str) -> Option<&'static str> {
+    if is_plainly_ordinary(file) { None } else { look_up(file) }
+}
+
+/// Rules out most paths in one pass: no hidden part, no pattern, and a name unlike any in the catalogue.
+fn is_plainly_ordinary(file: &str) -> bool {
+    let (mut name, mut bytes) = (file.as_bytes(), file.as_bytes());
+    while let [byte, rest @ ..] = bytes {
+        match (byte, rest) {
+            (b'/', [b'.', ..]) | (0x80.., _) => return false,
+            (b'/', _) => name = rest,
+            _ => {}
+        }
+        bytes = rest;
+    }
+    !matches!(
+        name,
+        [b'i', b'd', b'_', ..]
+            | [b'c', b'r', b'e', b'd', ..]
+            | [b'_', b'n', ..]
+            | []
+            | b"environ"
+            | b"hosts.yml"
+            | [.., b'.', b'e', b'n', b'v']
+            | [.., b'.', b'k', b'e', b'y']
+            | [.., b'.', b'p', _, _]
+    )
+}
+
+fn look_up(file: &str) -> Option<&'static str> {
     let name = path::name(file);
     let folder = || path::name(file.get(..file.rfind(name).unwrap_or(0)).unwrap_or_default());
     let is_skill_script = name.ends_with(".sh") && folder() == "skills";
@@ -201,6 +230,16 @@ mod tests {
             ".npmrc",
         ] {
             assert!(label_of(name).is_some(), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_quick_test_passes_over_nothing_in_the_catalogue() {
+        let names = NAMES.iter().map(|(name, _)| format!("/w/{name}"));
+        let extensions = EXTENSIONS.iter().map(|(extension, _)| format!("/w/a.{extension}"));
+        let in_folders = IN_FOLDER.iter().map(|(folder, name, _)| format!("/w/{folder}/{name}"));
+        for file in names.chain(extensions).chain(in_folders).chain(["/proc/1/environ".into()]) {
+            assert_eq!(label(&file), look_up(&file), "{file}");
         }
     }
 

@@ -13,13 +13,25 @@ pub fn is_absolute(path: &str) -> bool {
 
 /// Whether `path` needs no more than to be put after its folder.
 fn is_plain(path: &str) -> bool {
-    let mut previous = b'/';
-    let plain = path.bytes().all(|byte| {
-        let odd = (previous == b'/' && matches!(byte, b'/' | b'.')) || !byte.is_ascii();
-        previous = byte;
-        !odd
-    });
-    plain && previous != b'/'
+    let mut bytes = path.as_bytes();
+    if matches!(bytes, [] | [b'/' | b'.', ..]) {
+        return false;
+    }
+    while let [byte, rest @ ..] = bytes {
+        if matches!((byte, rest), (b'/', [] | [b'/' | b'.', ..]) | (0x80.., _)) {
+            return false;
+        }
+        bytes = rest;
+    }
+    true
+}
+
+fn without_slash(folder: &str) -> &str {
+    if folder.as_bytes().last() == Some(&b'/') {
+        folder.get(..folder.len() - 1).unwrap_or(folder)
+    } else {
+        folder
+    }
 }
 
 /// Resolves `path` against `folder`. Whatever hangs on an unknown part starts with the unknown marker.
@@ -27,10 +39,10 @@ pub fn resolve(folder: &str, path: &str) -> String {
     let mut resolved = String::with_capacity(folder.len() + path.len() + 1);
     let (start, path) = if has_drive(path) && (folder.is_empty() || has_drive(folder)) {
         path.split_at(2)
-    } else if path.starts_with('/') {
-        ("", path)
+    } else if let Some(rest) = path.strip_prefix('/') {
+        ("", rest)
     } else {
-        (folder.strip_suffix('/').unwrap_or(folder), path)
+        (without_slash(folder), path)
     };
     resolved.push_str(start);
     if is_plain(path) {
@@ -69,9 +81,9 @@ pub fn resolve_with_home(folder: &str, home: &str, path: &str) -> String {
 
 /// What follows `folder` in `path`: empty for the folder itself, else starting with `/`.
 pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
-    match path.strip_prefix(folder.strip_suffix('/').unwrap_or(folder))? {
+    match path.strip_prefix(without_slash(folder))? {
         "" | "/" => Some(""),
-        rest => rest.starts_with('/').then_some(rest),
+        rest => (rest.as_bytes().first() == Some(&b'/')).then_some(rest),
     }
 }
 

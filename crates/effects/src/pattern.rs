@@ -21,15 +21,12 @@ pub const UNKNOWN_TEXT: &str = "\u{FFFF}";
 pub const NUMBER_TEXT: &str = "\u{FFFE}";
 pub const DEEP_TEXT: &str = "\u{FDD3}";
 
-/// The first byte of every marker in UTF-8.
-const MARKER_START: u8 = 0xEF;
-
 pub fn is_marker(c: char) -> bool {
     matches!(c, UNKNOWN | NUMBER | STAR | ONE | CLASS | DEEP)
 }
 
 fn holds(text: &str, wanted: fn(char) -> bool) -> bool {
-    text.as_bytes().contains(&MARKER_START) && text.contains(wanted)
+    !text.is_ascii() && text.contains(wanted)
 }
 
 pub fn is_literal(text: &str) -> bool {
@@ -177,6 +174,13 @@ pub fn spelled_length(mut pattern: &str) -> usize {
 
 /// Matches a pattern in which `*` is any run of characters and all else is literal.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
+    if pattern
+        .as_bytes()
+        .first()
+        .is_some_and(|first| *first != b'*' && Some(first) != text.as_bytes().first())
+    {
+        return false;
+    }
     let Some((start, pattern)) = pattern.split_once('*') else { return pattern == text };
     let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
     let Some(text) = text.strip_prefix(start).and_then(|text| text.strip_suffix(end)) else { return false };

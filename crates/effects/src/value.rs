@@ -19,6 +19,8 @@ impl Marks {
     pub const DATA: Self = Self(16);
     /// An option, or its value, that stands before a subcommand.
     pub const GLOBAL: Self = Self(32);
+    /// From a listing, which may be empty and in any order.
+    pub const LISTED: Self = Self(64);
 
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -174,7 +176,8 @@ impl<'a> Stream<'a> {
         }
         self.marks |= other.marks;
         if self.content != other.content {
-            let both_numbers = is_number(&self.content) && is_number(&other.content);
+            // A count whose input is missing prints nothing, and a run of digits may be empty.
+            let both_numbers = [&self.content, &other.content].iter().all(|one| is_number(one) || **one == Content::Nothing);
             self.content = if both_numbers { Content::Text(NUMBER_TEXT.into()) } else { Content::Unknown };
         }
     }

@@ -124,8 +124,8 @@ impl<'j> Judge<'j> {
         }
         let is_secret = label.is_some() && !(access == Access::Hint && secrets::is_ambiguous(file));
         let (need, remark) = levels::file(places, access, file, is_secret);
-        let emptied = emptied_folder(file)
-            .filter(|_| matches!(access, Access::Delete | Access::DeleteTree) && file.contains(DEEP));
+        let deletes_listing = matches!(access, Access::Delete | Access::DeleteTree) && file.contains(DEEP);
+        let emptied = deletes_listing.then(|| emptied_folder(file)).flatten();
         let harms_gate = places.harms_gate(access, file)
             || emptied.is_some_and(|folder| places.harms_gate(Access::DeleteTree, folder));
         match need {

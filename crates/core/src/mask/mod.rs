@@ -116,9 +116,14 @@ impl Masker {
 
     /// Masks what is said about `source`. A token is known by its place there, and hidden wherever it is repeated.
     pub fn about<'m>(&'m self, source: &'m str) -> impl Fn(&str) -> String + 'm {
-        let tokens: Vec<&str> =
-            tokens::token_ranges(source).into_iter().take(MAX_REPEATED_TOKENS).filter_map(|range| source.get(range)).collect();
-        move |text| tokens.iter().fold(self.everything(text).into_owned(), |text, token| text.replace(token, MASK))
+        let tokens: Vec<&str> = tokens::token_ranges(source)
+            .into_iter()
+            .take(MAX_REPEATED_TOKENS)
+            .filter_map(|range| source.get(range))
+            .collect();
+        move |text| {
+            tokens.iter().fold(self.everything(text).into_owned(), |text, token| text.replace(token, MASK))
+        }
     }
 
     /// Masks every string in a value, and says whether any changed.

@@ -186,8 +186,8 @@ impl Reader<'_, '_> {
 
     fn option(&mut self, text: &str, at: usize) {
         self.reading.has_options = true;
-        let (name, attached) = match text.split_once('=') {
-            Some((name, _)) => (name, Some(name.len() + 1)),
+        let (name, attached) = match text.bytes().position(|byte| byte == b'=') {
+            Some(end) => (text.split_at(end).0, Some(end + 1)),
             None => (text, None),
         };
         let entry = self.reading.entry;
@@ -305,7 +305,7 @@ impl Reader<'_, '_> {
         let words = self.words;
         let mut value = attached.and_then(|offset| words.get(at)?.text.get(offset..));
         // `--dry-run=false`: a flag that was given a value may mean its opposite.
-        let conditional = !meaning.when.get().is_empty() || !meaning.unless.get().is_empty();
+        let conditional = meaning.is_conditional();
         self.saw_unlisted |= meaning.value.count == 0 && !conditional && value.is_some_and(|v| !v.is_empty());
         for &role in meaning.value.list() {
             if let Some(offset) = attached.take() {
@@ -313,6 +313,10 @@ impl Reader<'_, '_> {
             } else if let (Some(word), false) = (words.get(self.next), meaning.attached_only) {
                 value = value.or(Some(&word.text));
                 self.separate_value(role, word);
+            } else if words.get(self.next).is_some_and(|word| word.text.is_empty())
+                && self.is_in_place(meaning)
+            {
+                self.next += 1;
             }
             if takes_the_rest(role) {
                 self.next = words.len();
@@ -338,6 +342,11 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// BSD sed takes the empty suffix of `-i ''` as a word of its own. To GNU sed that is a script that does nothing.
+    fn is_in_place(&self, meaning: &Meaning) -> bool {
+        meaning.operands.and_then(Roles::repeating) == Some(Role::Edit)
+    }
+
     fn separate_value(&mut self, role: Role, word: &Value<'_>) {
         self.record(role, self.next, 0, false);
         if word.has(Marks::SPLITS) {
@@ -355,8 +364,9 @@ impl Reader<'_, '_> {
     fn give_roles(&mut self, roles: Roles) {
         let (list, total) = (roles.list(), self.operands.len());
         let mut shifted = false;
-        for (position, at) in std::mem::take(&mut self.operands).into_iter().enumerate() {
-            self.operands.push(at);
+        let ends_in_listing = self.operands.last().is_some_and(|&last| self.has(last, Marks::LISTED));
+        for position in 0..total {
+            let Some(&at) = self.operands.get(position) else { break };
             let index = roles.index_of(position, total);
             let Some(&role) = list.get(index) else {
                 let is_argument = list.last().is_some_and(|role| matches!(role, Role::Script | Role::Shell));
@@ -375,7 +385,7 @@ impl Reader<'_, '_> {
             // A word that stands for several fills other roles too, and moves the words after it along.
             let repeats = index == usize::from(roles.repeat);
             shifted |= self.has(at, Marks::MANY) && !repeats;
-            if shifted || (position + 1 == total && self.has(at, Marks::MANY)) {
+            if shifted || (repeats && ends_in_listing) || (position + 1 == total && self.has(at, Marks::MANY)) {
                 let first = index.min(usize::from(roles.repeat));
                 for &other in
                     list.iter().skip(first).filter(|other| **other != role && !takes_the_rest(**other))
@@ -418,10 +428,10 @@ impl Reader<'_, '_> {
 
 /// Whether an option's `when` and `unless` hold for its value. None if the value is not known.
 fn condition_holds(meaning: &Meaning, value: Option<&str>) -> Option<bool> {
-    let (when, unless) = (meaning.when.get(), meaning.unless.get());
-    if when.is_empty() && unless.is_empty() {
+    if !meaning.is_conditional() {
         return Some(true);
     }
+    let (when, unless) = (meaning.when.get(), meaning.unless.get());
     let value = value.unwrap_or_default().to_ascii_lowercase();
     let among = |list: &str| list.split(' ').any(|one| pattern::wildcard(&one.to_ascii_lowercase(), &value));
     let exempt = !unless.is_empty() && among(unless);

@@ -29,7 +29,14 @@ impl Text {
 
     /// Byte by byte: names are short, and most differ at once.
     fn compare(self, name: &str) -> std::cmp::Ordering {
-        POOL.as_bytes().get(self.range()).unwrap_or_default().iter().cmp(name.as_bytes())
+        let (mut own, mut other) = (POOL.as_bytes().get(self.range()).unwrap_or_default(), name.as_bytes());
+        while let ([first, own_rest @ ..], [second, other_rest @ ..]) = (own, other) {
+            if first != second {
+                return first.cmp(second);
+            }
+            (own, other) = (own_rest, other_rest);
+        }
+        own.len().cmp(&other.len())
     }
 }
 
@@ -61,6 +68,9 @@ impl Names {
     }
 
     fn find_pattern<T>(self, word: &str, targets: &'static [T]) -> Option<(&'static str, &'static T)> {
+        if self.patterns == 0 {
+            return None;
+        }
         let start = self.exact_range().end;
         Self::listed(start..start + usize::from(self.patterns), targets)
             .find(|(name, _)| name.starts_with('-') == word.starts_with('-') && pattern::wildcard(name, word))
@@ -118,6 +128,12 @@ pub(crate) struct Meaning {
     prints: Option<Prints>,
     skips: bool,
     recursive: bool,
+}
+
+impl Meaning {
+    fn is_conditional(&self) -> bool {
+        !self.when.range().is_empty() || !self.unless.range().is_empty()
+    }
 }
 
 pub(crate) struct Entry {

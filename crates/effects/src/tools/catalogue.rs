@@ -116,6 +116,9 @@ const CLAUDE: &[Tool] = &[
         "ToolSearch",
         "Skill",
         "ListMcpResourcesTool",
+        "ListAgents",
+        "ReportFindings",
+        "ScheduleWakeup",
     ]),
 ];
 
@@ -127,6 +130,7 @@ const CODEX: &[Tool] = &[
     harmless(&[
         "update_plan",
         "request_user_input",
+        "list_agent_models",
         "tool_search",
         "list_mcp_resources",
         "list_mcp_resource_templates",
@@ -155,6 +159,9 @@ const GEMINI: &[Tool] = &[
         "exit_plan_mode",
         "update_topic",
         "activate_skill",
+        "invoke_agent",
+        "list_background_processes",
+        "read_background_output",
     ]),
 ];
 

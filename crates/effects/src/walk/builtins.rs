@@ -80,7 +80,7 @@ impl<'a> Walker<'a> {
             "mapfile" | "readarray" | "getopts" | "wait" => self.fill_variable(name, arguments, &mut world),
             "shopt" => {
                 let harmless =
-                    ["-s", "-q", "nullglob", "globstar", "failglob", "nocasematch", "inherit_errexit"];
+                    ["-s", "-q",  "globstar", "failglob", "nocasematch", "inherit_errexit"];
                 if !arguments.iter().all(|word| harmless.contains(&&*word.text)) {
                     self.unclear("it changes how the shell reads what follows");
                 }
@@ -125,7 +125,7 @@ impl<'a> Walker<'a> {
             ("cd", []) => self.scalar("HOME", &world).text,
             ("cd", [only]) if only.text == "-" => self.scalar("OLDPWD", &world).text,
             ("popd", []) if is_plain => moved.scope_mut().pushed_folders.pop().unwrap_or(UNKNOWN_TEXT.into()),
-            ("cd" | "pushd", [only]) if is_plain && !only.text.starts_with(['+', '-']) => only.text.clone(),
+            ("cd" | "pushd", [only]) if is_plain && !only.text.starts_with(['+', '-']) && !only.has(Marks::LISTED) => only.text.clone(),
             _ => {
                 moved.scope_mut().pushed_folders.clear();
                 UNKNOWN_TEXT.into()
@@ -139,7 +139,7 @@ impl<'a> Walker<'a> {
             }
         }
         let mut folder = path::resolve(&world.folder, &target);
-        if target.contains("..") && self.disk.is_linked(&world.folder) {
+        if target.contains("..") && self.disk.has_links() {
             folder = UNKNOWN_TEXT.into();
         }
         self.spend(folder.len());
@@ -388,6 +388,10 @@ impl<'a> Walker<'a> {
             if !letters.chars().all(|letter| "euxvaCEo".contains(letter)) || !known.contains(&named) {
                 self.unclear("it changes how the shell reads what follows");
             }
+            if letters.matches('o').count() > 1 {
+                self.unclear("it changes how the shell reads what follows");
+            }
+            self.tracing |= letters.contains('x') || named == "xtrace";
             if letters.contains('e') || named == "errexit" {
                 world.scope_mut().exits_on_failure = word.text.starts_with('-');
             }

@@ -86,7 +86,17 @@ impl<'a> Walker<'a> {
             if let Some(arguments) = arguments {
                 world.scope_mut().arguments = Some(arguments.into());
             }
-            walker.shell_text(text, world)
+            // A variable may have been exported, and with it where its value came from.
+            for (name, variable) in outer.scope.iter().flat_map(|scope| &scope.variables) {
+                let value = variable.held.blurred();
+                if value.marks != Marks::NONE {
+                    walker.store(name, Held::Scalar(value), Default::default(), &mut world);
+                }
+            }
+            let shell_depth = replace(&mut walker.shell_depth, walker.depth + 1);
+            let worlds = walker.shell_text(text, world);
+            walker.shell_depth = shell_depth;
+            worlds
         });
         (self.calls, self.loops) = (calls, loops);
     }
@@ -113,6 +123,9 @@ impl<'a> Walker<'a> {
         let after = self.shell_text(&action, world.clone());
         let changes_state =
             after.iter().any(|after| after.folder != world.folder || after.scope != world.scope);
+        if !at_exit {
+            self.shell_text(&action, World::new(pattern::UNKNOWN_TEXT));
+        }
         if !at_exit && changes_state {
             self.unclear("its trap changes the shell between commands");
         }
@@ -178,6 +191,9 @@ impl<'a> Walker<'a> {
         self.touch(Access::Execute, file, &world.folder);
         if super::roles::names_a_release(path::name(file)) {
             self.does(Action::Publish);
+        }
+        if self.loops > 0 || self.in_background {
+            self.disk.open_scripts.push(resolved.clone());
         }
         let versions: Vec<_> = self.disk.versions(&resolved).cloned().collect();
         for version in versions.into_iter().filter(|version| !version.marks.has(Marks::DOWNLOADED)) {

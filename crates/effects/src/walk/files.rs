@@ -18,6 +18,8 @@ pub(super) struct Disk<'a> {
     links: Vec<(String, String)>,
     /// The names that downloads may have been saved under.
     fetched_names: Vec<String>,
+    /// Scripts that a loop may run again, or that may still be running.
+    pub open_scripts: Vec<String>,
     /// A file was opened on a descriptor that `/dev/stdout` could then name for writing.
     pub may_reopen: bool,
 }
@@ -27,9 +29,11 @@ pub(super) fn is_pipe(path: &str) -> bool {
 }
 
 fn could_be_same(first: &str, second: &str) -> bool {
-    first == second
-        || (!pattern::is_literal(first) && pattern::matches(first, second))
-        || (!pattern::is_literal(second) && pattern::matches(second, first))
+    let covers = |wide: &str, other: &str| {
+        !pattern::is_literal(wide)
+            && (pattern::matches(wide, other) || pattern::matches(&wide.replace(&format!("/{}", pattern::DEEP), ""), other))
+    };
+    first == second || covers(first, second) || covers(second, first)
 }
 
 impl<'a> Disk<'a> {
@@ -55,6 +59,29 @@ impl<'a> Disk<'a> {
         })
     }
 
+    /// Whether a download that a project's tools could pick up as code was saved in a folder.
+    fn holds_downloaded_code(&self, folder: &str) -> bool {
+        const DATA: &str = "csv tsv txt html xml md json jsonl png jpg svg pdf log zip gz tgz xz tar bin dat parquet";
+        let is_code = |name: &str| {
+            let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+            matches!(name, "package.json" | "pom.xml" | "CMakeLists.txt" | "requirements.txt")
+                || if extension.is_empty() { name.ends_with("file") } else { !DATA.split(' ').any(|known| known == extension) }
+        };
+        self.written.iter().any(|(file, content)| content.marks.has(Marks::DOWNLOADED) && path::is_within(file, folder) && is_code(path::name(file)))
+    }
+
+    /// The files that the line wrote below `folder`, as they would be named below `other`.
+    pub fn moved_below(&self, folder: &str, other: &str) -> Vec<(String, Stream<'a>)> {
+        let moved = |(file, content): &(String, Stream<'a>)| {
+            Some((other.to_owned() + path::below(file, folder).filter(|rest| !rest.is_empty())?, content.clone()))
+        };
+        self.written.iter().filter_map(moved).collect()
+    }
+
+    pub fn has_links(&self) -> bool {
+        !self.links.is_empty()
+    }
+
     pub fn note_download(&mut self, address: &str) {
         let name = path::name(address.split(['?', '#', pattern::ONE]).next().unwrap_or_default());
         if address.contains('/') {
@@ -71,7 +98,7 @@ impl<'a> Disk<'a> {
     }
 
     fn size(&self) -> usize {
-        self.written.len() + self.links.len() + self.fetched_names.len()
+        self.written.len() + self.links.len() + self.fetched_names.len() + self.open_scripts.len()
     }
 
     /// Where a path leads through the links that the line made. `spelled` may hold `..`.
@@ -94,7 +121,9 @@ impl<'a> Walker<'a> {
         if written.is_empty() || !self.spend(64 + written.len() + folder.len() + 16 * self.disk.size()) {
             return;
         }
-        if access == Access::Execute && written.contains("://") {
+        if access == Access::Execute
+            && written.split_once(':').is_some_and(|(_, rest)| rest.starts_with("//"))
+        {
             self.does(Action::RunsDownloadedFile);
         }
         let path = path::resolve(folder, written);
@@ -106,15 +135,18 @@ impl<'a> Walker<'a> {
         }
         let spell =
             || if written.starts_with('/') { written.to_owned() } else { format!("{folder}/{written}") };
-        let goes_up = written.contains("..") && written.split('/').any(|name| name == "..");
+        let goes_up = !path.ends_with(written) && written.split('/').any(|name| name == "..");
         if !self.disk.links.is_empty() {
             self.follow_links(access, &spell());
         }
         if self.disk.size() > 0
             && matches!(access, Access::Execute | Access::WorkIn)
-            && self.disk.marks_of(&path).has(Marks::DOWNLOADED)
-        {
+            && (self.disk.marks_of(&path).has(Marks::DOWNLOADED) || self.disk.holds_downloaded_code(&path)) {
             self.does(Action::RunsDownloadedFile);
+        }
+        // A glob would later hand such a name to a program as an option.
+        if access == Access::Write && path::name(&path).starts_with('-') {
+            self.does(Action::UnlistedOption);
         }
         self.emit(Effect::File(FileUse { access, path, spelled: goes_up.then(spell) }));
     }
@@ -169,6 +201,9 @@ impl<'a> Walker<'a> {
         }
         if !self.disk.written.iter().any(|(known, version)| known == file && *version == content) {
             self.disk.written.push((file.to_owned(), content));
+            if self.disk.open_scripts.iter().any(|script| could_be_same(script, file)) {
+                self.unclear("it writes a script that an earlier command may still run");
+            }
         }
     }
 

@@ -23,8 +23,9 @@ impl<'a> Walker<'a> {
             return self.chain(chain, worlds);
         }
         let outside = replace(&mut self.calls_outside_fork, self.calls.len());
+        let in_background = replace(&mut self.in_background, true);
         let marks = self.process(|walker| walker.chain(chain, worlds.clone())).marks;
-        self.calls_outside_fork = outside;
+        (self.calls_outside_fork, self.in_background) = (outside, in_background);
         for world in worlds.iter_mut() {
             world.status = Status::Succeeded;
             world.print(Stream::unknown(marks));
@@ -64,11 +65,11 @@ impl<'a> Walker<'a> {
         worlds
     }
 
-    /// Follows `set -e` only where it surely applies: at a simple command of the line itself.
+    /// Follows `set -e` only where it surely applies: at a simple command of the shell's own text.
     fn exit_on_failure(&self, pipeline: &Pipeline<'a>, worlds: &mut Worlds<'a>) {
         let is_simple =
             matches!(pipeline.commands.as_slice(), [Command { kind: CommandKind::Simple { .. }, .. }]);
-        if self.depth == 0 && is_simple && !pipeline.negated {
+        if self.depth == self.shell_depth && is_simple && !pipeline.negated {
             for world in worlds.iter_mut() {
                 if world.status == Status::Failed && world.scope.as_ref().is_some_and(|s| s.exits_on_failure)
                 {

@@ -185,11 +185,7 @@ impl<'a> Walker<'a> {
             });
             if placeholder.is_none() || appends {
                 let several = |item: &Value<'a>| {
-                    item.clone().with(if pattern::has_unknown(&item.text) {
-                        Marks::SPLITS
-                    } else {
-                        Marks::MANY
-                    })
+                    item.clone().with(if pattern::has_unknown(&item.text) { Marks::SPLITS } else { Marks::MANY | Marks::LISTED })
                 };
                 let mut command: Vec<_> = template.iter().cloned().chain(items.iter().map(several)).collect();
                 walker.run_wrapped(&mut command, Lookup::Program, world);

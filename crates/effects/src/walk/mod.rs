@@ -54,6 +54,13 @@ pub(crate) struct Walker<'a> {
     calls_outside_fork: usize,
     /// How many loops of this process and function are open.
     loops: usize,
+    /// The depth of the current shell's own statements.
+    shell_depth: usize,
+    in_background: bool,
+    /// Walking an operand that bash may skip.
+    skippable: bool,
+    /// `set -x` prints what each command expands to.
+    tracing: bool,
     /// Walking a function's body at its definition, where its arguments are not known yet.
     defining: bool,
     /// States in which an expansion error may have abandoned the current line of the script.
@@ -91,6 +98,10 @@ impl<'a> Walker<'a> {
             calls: Vec::new(),
             calls_outside_fork: 0,
             loops: 0,
+            shell_depth: 0,
+            in_background: false,
+            skippable: false,
+            tracing: false,
             defining: false,
             abandoned: Vec::new(),
             consumers: Vec::new(),
@@ -213,6 +224,13 @@ impl<'a> Walker<'a> {
         if !(matches!(action, Action::Report | Action::Wrap) || (self.defining && needs_arguments)) {
             self.emit(Effect::Does(action));
         }
+    }
+
+    fn maybe_skipped<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.skippable, true);
+        let result = step(self);
+        self.skippable = outer;
+        result
     }
 
     fn unclear(&mut self, why: &'static str) {

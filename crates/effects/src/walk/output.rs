@@ -3,7 +3,7 @@
 use super::Walker;
 use crate::pattern::{self, DEEP, NUMBER, STAR};
 use crate::tables::arguments::Reading;
-use crate::value::{Marks, Stream, Value};
+use crate::value::{Content, Marks, Stream, Value};
 use crate::vocabulary::{Prints, Role};
 use crate::{Action, path};
 
@@ -40,7 +40,14 @@ impl<'a> Walker<'a> {
             (Prints::Count, [(_, file)]) if !file.has(Marks::MANY) && !reading.recursive => {
                 line(pattern::NUMBER_TEXT)
             }
-            (Prints::Lines, []) if reads_input => Stream { marks, ..self.input.some_lines() },
+            (Prints::Lines, []) if reads_input => {
+                let mut lines = Stream { marks, ..self.input.some_lines() };
+                let inverts = words.iter().any(|word| word.text.starts_with('-') && word.text.contains('v'));
+                if let (Content::Names(names), false) = (&mut lines.content, inverts) {
+                    names.extend(operands().flat_map(|(_, searched)| sought_names(&searched.text)));
+                }
+                lines
+            }
             (Prints::Input, []) if !reading.has_options => self.input.clone(),
             (Prints::Input, [(_, file)]) if !reading.has_options && file.is_literal() => {
                 self.content_of(path::resolve(folder, &file.text))
@@ -58,6 +65,12 @@ impl<'a> Walker<'a> {
             _ => unknown,
         }
     }
+}
+
+/// The names that a search through a listing spells out, since they may be those of secrets.
+fn sought_names(regex: &str) -> impl Iterator<Item = String> {
+    let names = regex.split('|').take(8).map(|choice| path::name(choice).replace(['\\', '^', '$', '(', ')'], "").replace(".*", ""));
+    names.filter(|name| name.len() > 2 && pattern::is_literal(name)).map(|name| format!("./{name}"))
 }
 
 fn part_of_path(text: &str, part: Prints) -> Option<String> {

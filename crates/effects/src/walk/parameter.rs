@@ -62,6 +62,7 @@ impl<'a> Walker<'a> {
             .or(matches!(parameter.name, "@" | "*").then_some(parameter.name));
         let mut held = match (self.held(parameter.name, world), index) {
             (held @ Held::Array(_), Some("@")) => held,
+            (held, Some("*")) if world.variable("IFS").is_some() => Held::Scalar(held.blurred()),
             (held @ Held::Array(_), Some("*")) => Held::Scalar(self.joined(held)),
             (Held::Array(values), index) => Held::Scalar(match index.unwrap_or("0") {
                 index if index == "0" || !index.starts_with('0') => index
@@ -78,7 +79,10 @@ impl<'a> Walker<'a> {
             held = self.indirect(parameter, &held, index, world);
         }
         if let Some(operation) = &parameter.operation {
-            held = self.operate(parameter.name, held, operation, world);
+            held = self.maybe_skipped(|walker| walker.operate(parameter.name, held, operation, world));
+        }
+        if self.tracing && held.blurred().has(Marks::SECRET) {
+            self.attach(|walker| walker.does(crate::Action::Environment));
         }
         if parameter.length { Held::Scalar(Value::number()) } else { held }
     }
@@ -197,7 +201,8 @@ fn trim(value: &str, glob: &str, suffix: bool, longest: bool) -> Option<String> 
     let kept = |cut| if suffix { value.split_at(cut).0 } else { value.split_at(cut).1 };
     match cut {
         _ if pattern::is_literal(value) => Some(cut.map_or(value, kept).to_owned()),
-        // What is left of a name pattern must still spell something, or it could be `.` or `..`.
+        // A wildcard that comes first could now be empty, and make what follows it an absolute path.
+        Some(cut) if !suffix && kept(cut).starts_with(pattern::is_marker) && !glob.ends_with('/') => None,
         Some(cut) if !longest || pattern::is_literal(glob) => Some(kept(cut).to_owned()),
         _ if longest && !suffix && glob.chars().eq([STAR, '/']) => {
             Some(value.rsplit('/').next()?.replace(DEEP, STAR.encode_utf8(&mut [0; 4])))

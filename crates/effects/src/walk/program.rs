@@ -37,7 +37,7 @@ impl<'a> Walker<'a> {
         let by_path = match lookup {
             Lookup::Module => false,
             Lookup::Tool => first.starts_with(['.', '/']),
-            Lookup::Anything | Lookup::Program => first.contains('/'),
+            Lookup::Anything | Lookup::Program => first.bytes().any(|byte| byte == b'/'),
         };
         let name = if by_path { path::name(&first) } else { &first };
         let is_script = by_path && !self.is_installed(&path::resolve(&world.folder, &first));

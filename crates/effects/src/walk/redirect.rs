@@ -39,8 +39,7 @@ impl<'a> Walker<'a> {
             self.input = if is_exec { Stream::unknown(self.input.marks) } else { input };
         }
         self.deliver(&plumbing, outer_output, &mut worlds);
-        // A substitution whose input is missing prints nothing, which a count can stand for.
-        worlds.extend(failed.filter(|world| world.output.is_none()).map(Worlds::from).unwrap_or_default());
+        worlds.extend(failed.map(Worlds::from).unwrap_or_default());
         worlds
     }
 

@@ -13,6 +13,9 @@ use crate::{Access, Action, path, pattern};
 /// Whether a script or a task is named as one that deploys, publishes or releases.
 pub(super) fn names_a_release(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
+    if !name.as_bytes().windows(4).any(|four| matches!(four, b"depl" | b"publ" | b"rele")) {
+        return false;
+    }
     let words = || name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let checks = words().next().is_some_and(|first| matches!(first, "test" | "tests" | "lint" | "check"))
         || words().any(|word| matches!(word, "spec"))
@@ -210,9 +213,8 @@ impl<'a> Walker<'a> {
                     folder,
                 );
             }
-            if access == Access::Write && used.is_operand && reading.prints == Prints::Input {
-                let content = if reading.has_options { Stream::unknown(marks) } else { self.input.clone() };
-                self.record_content(&path::resolve(folder, text), content, false);
+            if access == Access::Write {
+                self.note_written(reading, used, path::resolve(folder, text), marks);
             }
             return;
         }
@@ -246,17 +248,30 @@ impl<'a> Walker<'a> {
         self.analysis.commands.get(self.current).is_some_and(|command| command.kind == crate::Kind::Wrapper)
     }
 
-    /// Uses a path, and notes what a write does to a file that the line may run later.
+    /// Uses a path, and notes where a download is saved.
     fn use_path(&mut self, access: Access, text: &str, marks: Marks, folder: &str) {
         self.touch(access, text, folder);
-        if matches!(access, Access::Write | Access::Output) {
+        if matches!(access, Access::Write | Access::Output) && marks.has(Marks::DOWNLOADED) {
             let file = path::resolve(folder, text);
             // `wget` saves under a name of its own; the rest of the working folder is as it was.
             let saves_here = access == Access::Output && file == folder && self.fetches();
-            if (marks.has(Marks::DOWNLOADED) && !saves_here) || self.disk.versions(&file).next().is_some() {
+            if !saves_here {
                 self.record_content(&file, Stream::unknown(marks), false);
             }
         }
+    }
+
+    /// Notes what a program puts in a file. A compiler's output and a change of mode are not text of the line's.
+    fn note_written(&mut self, reading: &Reading, used: &Use, file: String, marks: Marks) {
+        let converts = !used.is_operand || reading.uses.iter().any(|other| other.role == Role::Read);
+        let is_rewritten = || (used.role == Role::Edit || converts) && self.disk.versions(&file).next().is_some();
+        let content = match reading.prints {
+            Prints::Input if used.is_operand && !reading.has_options => self.input.clone(),
+            Prints::Input => Stream::unknown(marks),
+            _ if (reading.does == Action::Report && used.role == Role::Write && converts) || is_rewritten() => Stream::unknown(marks),
+            _ => return,
+        };
+        self.record_content(&file, content, false);
     }
 
     fn fetches(&self) -> bool {

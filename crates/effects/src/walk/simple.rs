@@ -80,7 +80,8 @@ impl<'a> Walker<'a> {
             // Whether a prefix outlives its command depends on the command and the shell's mode.
             for assignment in assignments {
                 let left = world.variable(assignment.name).map(|variable| variable.held.blurred());
-                self.store(assignment.name, Held::Scalar(left.unwrap_or_default()), Attribute::Plain, world);
+                let inherited = if crate::is_secret_name(assignment.name) { Marks::SECRET } else { Marks::NONE };
+                self.store(assignment.name, Held::Scalar(left.unwrap_or_default().with(inherited)), Attribute::Plain, world);
             }
             if !had_separators && assignments.iter().any(|assignment| assignment.name == "IFS") {
                 world.scope_mut().variables.retain(|(name, _)| *name != "IFS");

@@ -16,6 +16,9 @@ fn is_template_of(source: &str, target: &str) -> bool {
 
 impl<'a> Walker<'a> {
     pub(super) fn transfer(&mut self, reading: &Reading, words: &[Value<'a>], folder: &str) {
+        if !reading.uses.iter().any(|used| matches!(used.role, Role::Destination | Role::Linked)) {
+            return;
+        }
         let text = |used: &Use| {
             words.get(used.word).and_then(|word| word.text.get(used.offset..)).unwrap_or_default()
         };
@@ -81,6 +84,10 @@ impl<'a> Walker<'a> {
             && !is_guess
         {
             self.disk.note_link(made.clone(), original.clone());
+        }
+        for (file, content) in self.disk.moved_below(&original, &made) {
+            self.spend(file.len() + 1024);
+            self.record_content(&file, content, false);
         }
         let content = if original.starts_with("/dev/") {
             self.content_of(original)
