@@ -11,16 +11,34 @@ fn a_broken_document_is_refused_with_line_column_and_cause() {
         ("{\n  \"version\": 1,\n}", "line 3, column 1: not valid JSON: trailing comma"),
         ("{\n  // é\n}", "line 2, column 3: not valid JSON: key must be a string (JSON has no comments)"),
         ("[]", "line 1, column 1: `the policy` must be an object"),
-        ("\u{FEFF}{\"é\": 1, \"version\": 2}", "line 1, column 21: `version` must be 1, the only version that this release reads"),
+        (
+            "\u{FEFF}{\"é\": 1, \"version\": 2}",
+            "line 1, column 21: `version` must be 1, the only version that this release reads",
+        ),
         ("{\r\n \"toolrules\": []}", "line 2, column 2: unknown key `toolrules`; did you mean `toolRules`?"),
-        (r#"{"rules": {}, "rules": {}}"#, "line 1, column 15: `rules` is given twice, so one of them would be lost"),
+        (
+            r#"{"rules": {}, "rules": {}}"#,
+            "line 1, column 15: `rules` is given twice, so one of them would be lost",
+        ),
         (r#"{"deny": []}"#, "line 1, column 2: `deny` belongs under `rules`, as in rules.medium.deny"),
-        (r#"{"rules": {"low": {"denny": []}}}"#, "line 1, column 20: unknown key `denny`; did you mean `deny`?"),
+        (
+            r#"{"rules": {"low": {"denny": []}}}"#,
+            "line 1, column 20: unknown key `denny`; did you mean `deny`?",
+        ),
         (r#"{"rules": {"low": {"deny": [1]}}}"#, "line 1, column 29: `deny[]` must be a string"),
-        (r#"{"currentMode": "off"}"#, r#"line 1, column 17: `currentMode` must be one of "low", "medium", "high""#),
+        (
+            r#"{"currentMode": "off"}"#,
+            r#"line 1, column 17: `currentMode` must be one of "low", "medium", "high""#,
+        ),
         (r#"{"toolRules": [{"tool": "bash"}]}"#, "line 1, column 16: this rule has no `decision`"),
-        (r#"{"toolRules": [{"match": {"a": {"regex": "("}}}]}"#, "line 1, column 42: this regex cannot be used: found open group without closing ')'"),
-        (r#"{"toolRules": [{"match": {"a": {"regexp": "a"}}}]}"#, "line 1, column 33: unknown key `regexp`; did you mean `regex`?"),
+        (
+            r#"{"toolRules": [{"match": {"a": {"regex": "("}}}]}"#,
+            "line 1, column 42: this regex cannot be used: found open group without closing ')'",
+        ),
+        (
+            r#"{"toolRules": [{"match": {"a": {"regexp": "a"}}}]}"#,
+            "line 1, column 33: unknown key `regexp`; did you mean `regex`?",
+        ),
     ] {
         assert_eq!(inspect(document).unwrap_err().to_string(), expected);
     }
@@ -28,7 +46,12 @@ fn a_broken_document_is_refused_with_line_column_and_cause() {
 
 fn allowing(entries: &[&str], tool_rules: &[&str]) -> Change {
     let owned = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect();
-    Change::Add(Addition { decision: Decision::Allow, level: Level::Low, entries: owned(entries), tool_rules: owned(tool_rules) })
+    Change::Add(Addition {
+        decision: Decision::Allow,
+        level: Level::Low,
+        entries: owned(entries),
+        tool_rules: owned(tool_rules),
+    })
 }
 
 #[test]
@@ -44,7 +67,10 @@ fn a_change_keeps_every_other_byte() {
 fn a_change_makes_what_is_missing_and_never_touches_a_broken_document() {
     let rule = r#"{"tool": "x", "decision": "allow"}"#;
     let after: Value = serde_json::from_str(&amend(Some("{}"), &allowing(&["a"], &[rule])).unwrap()).unwrap();
-    assert_eq!(after, json!({ "rules": { "low": { "allow": ["a"] } }, "toolRules": [{ "tool": "x", "decision": "allow" }] }));
+    assert_eq!(
+        after,
+        json!({ "rules": { "low": { "allow": ["a"] } }, "toolRules": [{ "tool": "x", "decision": "allow" }] })
+    );
     assert!(amend(Some("{\"rules\": 1}"), &allowing(&["a"], &[])).is_err());
     assert!(amend(None, &Change::SetLevel(Level::Off)).is_err());
 }
@@ -59,19 +85,23 @@ fn rules_that_can_never_match_are_named() {
             { "tool": "bash", "match": { "cmd": { "glob": "x" } }, "decision": "deny" },
         ],
     });
-    assert_eq!(inspect(&policy.to_string()).unwrap().dead_rules, [
-        "toolRules[1] can never match: toolRules[0] comes first and matches all that it does",
-        "toolRules[2] can never match: `bash` has no argument `cmd`",
-        "rules.low.allow[1] `git log` can never match: the allow entry `git *` comes first",
-        "rules.low.allow[2] `a * && b` can never match: a pattern with `*` is tried on one command at a time",
-        "rules.high.ask[0] `frob x` can never match: the deny entry `frob` always wins",
-    ]);
+    assert_eq!(
+        inspect(&policy.to_string()).unwrap().dead_rules,
+        [
+            "toolRules[1] can never match: toolRules[0] comes first and matches all that it does",
+            "toolRules[2] can never match: `bash` has no argument `cmd`",
+            "rules.low.allow[1] `git log` can never match: the allow entry `git *` comes first",
+            "rules.low.allow[2] `a * && b` can never match: a pattern with `*` is tried on one command at a time",
+            "rules.high.ask[0] `frob x` can never match: the deny entry `frob` always wins",
+        ]
+    );
 }
 
 #[test]
 fn the_manuals_policies_load_and_pass_their_own_tests() {
     let page = include_str!("../../../docs/policy.md");
-    let documents: Vec<&str> = page.split("```json\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let documents: Vec<&str> =
+        page.split("```json\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(!documents.is_empty());
     for document in documents {
         let inspection = inspect(document).unwrap();

@@ -24,9 +24,16 @@ fn secret_values_are_masked_in_each_file_format() {
         ("  client_secret: abc-123-def", "abc-123-def"),
         ("machine example.com login me password abc-123-def", "abc-123-def"),
         ("//example.com/:_authToken=abc-123-def", "abc-123-def"),
-        ("-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC==\n", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC=="),
+        (
+            "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC==\n",
+            "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC==",
+        ),
     ] {
-        assert_eq!(knowing(content).mask(&format!("é{secret}, {secret}")), "é[masked], [masked]", "{content}");
+        assert_eq!(
+            knowing(content).mask(&format!("é{secret}, {secret}")),
+            "é[masked], [masked]",
+            "{content}"
+        );
     }
 }
 
@@ -39,7 +46,9 @@ fn short_and_ordinary_values_are_left_alone() {
 #[test]
 fn a_write_may_not_put_a_mask_in_place_of_content() {
     let gate = knowing("API_TOKEN=hunter2-abc");
-    let edit = |old: &str, new: &str| call("edit", json!({ "path": "a", "edits": [{ "oldText": old, "newText": new }] }));
+    let edit = |old: &str, new: &str| {
+        call("edit", json!({ "path": "a", "edits": [{ "oldText": old, "newText": new }] }))
+    };
     let decisions = [
         call("write", json!({ "path": "a", "content": "t=[masked]" })),
         edit("t", "t=[masked]"),
@@ -47,7 +56,10 @@ fn a_write_may_not_put_a_mask_in_place_of_content() {
         edit("a [masked]", "b [masked]"),
         bash("grep -F '[masked]' a"),
     ];
-    assert_eq!(decisions.map(|call| gate.evaluate(&call).decision), [Decision::Deny, Decision::Deny, Decision::Deny, Decision::Allow, Decision::Allow]);
+    assert_eq!(
+        decisions.map(|call| gate.evaluate(&call).decision),
+        [Decision::Deny, Decision::Deny, Decision::Deny, Decision::Allow, Decision::Allow]
+    );
 }
 
 #[derive(Default)]
@@ -73,15 +85,27 @@ fn records_and_requests_hide_tokens_but_not_what_a_command_does() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
     for (line, expected) in [
         (format!("frob {token} /etc/x"), "frob [masked] /etc/x"),
-        ("ls; frob -H 'Authorization: Bearer abcdef123456789'".into(), "ls; frob -H 'Authorization: Bearer [masked]'"),
+        (
+            "ls; frob -H 'Authorization: Bearer abcdef123456789'".into(),
+            "ls; frob -H 'Authorization: Bearer [masked]'",
+        ),
         ("API_KEY=abc123def456;frob --password s3cretpw".into(), "API_KEY=[masked];frob --password [masked]"),
         ("frob https://me:s3cretpw@example.com/a".into(), "frob https://me:[masked]@example.com/a"),
         ("frob hunter2-abc".into(), "frob [masked]"),
-        ("frob TOKEN=/etc/passwd1 --token ../a1b2c3 sk-learn-docs-for-the-team".into(), "frob TOKEN=/etc/passwd1 --token ../a1b2c3 sk-learn-docs-for-the-team"),
-        ("frob 3f786850e387550fdab836ed7e6dc881de23001b".into(), "frob 3f786850e387550fdab836ed7e6dc881de23001b"),
+        (
+            "frob TOKEN=/etc/passwd1 --token ../a1b2c3 sk-learn-docs-for-the-team".into(),
+            "frob TOKEN=/etc/passwd1 --token ../a1b2c3 sk-learn-docs-for-the-team",
+        ),
+        (
+            "frob 3f786850e387550fdab836ed7e6dc881de23001b".into(),
+            "frob 3f786850e387550fdab836ed7e6dc881de23001b",
+        ),
     ] {
         let mut host = Failing::default();
-        let Progress::Settled(record) = knowing("API_TOKEN=hunter2-abc").settle(&bash(&line), &mut host) else { panic!("pending") };
+        let Progress::Settled(record) = knowing("API_TOKEN=hunter2-abc").settle(&bash(&line), &mut host)
+        else {
+            panic!("pending")
+        };
         let request = host.0.unwrap();
         assert_eq!(serde_json::from_str::<Value>(&record.input).unwrap(), json!({ "command": expected }));
         assert_eq!(request.input, record.input);

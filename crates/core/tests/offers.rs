@@ -13,7 +13,10 @@ fn always(line: &str) -> Option<Vec<String>> {
 
 #[test]
 fn always_saves_the_first_command_the_line_and_the_others() {
-    assert_eq!(always("npm install express && npm test").unwrap(), ["npm install express", "npm install express && npm test", "npm test"]);
+    assert_eq!(
+        always("npm install express && npm test").unwrap(),
+        ["npm install express", "npm install express && npm test", "npm test"]
+    );
     assert_eq!(always("a && b && c").unwrap(), ["a", "a && b && c", "b", "c"]);
     assert_eq!(always("npm test && npm test").unwrap(), ["npm test", "npm test && npm test"]);
     assert_eq!(always("cat /etc/output.txt").unwrap(), ["cat /etc/output.txt"]);
@@ -30,9 +33,17 @@ fn nothing_is_offered_that_would_not_work() {
 
 #[test]
 fn a_prefix_is_offered_only_where_it_is_narrow() {
-    let similar = |line| gate(None, Level::Medium).explain(&bash(line)).allow_similar.map(|addition| addition.entries);
+    let similar =
+        |line| gate(None, Level::Medium).explain(&bash(line)).allow_similar.map(|addition| addition.entries);
     assert_eq!(similar("git push origin main").unwrap(), ["git push origin *"]);
-    for line in ["git push -f origin main", "rm -rf build", "sudo apt update", "frob a b", "python3 -c 1", "curl https://example.com"] {
+    for line in [
+        "git push -f origin main",
+        "rm -rf build",
+        "sudo apt update",
+        "frob a b",
+        "python3 -c 1",
+        "curl https://example.com",
+    ] {
         assert_eq!(similar(line), None, "{line}");
     }
 }

@@ -229,7 +229,7 @@ impl Reader<'_, '_> {
         if candidates.is_empty() {
             return self.unlisted(name, at, attached);
         }
-        self.saw_unlisted = true;
+        self.unlisted(name, at, None);
         let start = self.next;
         let mut taken = Vec::new();
         for meaning in candidates {

@@ -217,6 +217,9 @@ impl<'a> Walker<'a> {
         match stream.content {
             Content::File(file) if !file.starts_with("/dev/") => {
                 self.deeper(|walker| walker.script_file(&file, Some(interpreter), world));
+                if self.disk.versions(&file).next().is_none() {
+                    self.does(if interpreter == Interpreter::Code { Action::InlineCode } else { Action::UnknownValue });
+                }
             }
             Content::Text(text) => {
                 let text = Value::new(text).with(stream.marks);

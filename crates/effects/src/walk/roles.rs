@@ -293,9 +293,8 @@ impl<'a> Walker<'a> {
     }
 
     fn branch_or_path(&mut self, reading: &Reading, used: &Use, text: &str, folder: &str) {
-        let follows_another =
-            reading.uses.iter().any(|other| other.role == Role::Branch && other.word < used.word);
-        if used.after_dashes || follows_another || looks_like_path(text) {
+        let has_paths = reading.uses.iter().any(|other| other.is_operand && other.word != used.word);
+        if used.after_dashes || has_paths || looks_like_path(text) {
             self.does(Action::Discard);
             self.touch(Access::Write, text, folder);
         } else if !pattern::is_known(text) {
