@@ -1,0 +1,162 @@
+//! The core's three imports: over the relay's blocking client, or with no channel at all.
+
+use std::thread::sleep;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use anyhow::{Context, Result};
+use gatepost_core::{Answer, Choice, Decision, Part, Reply, Request, Status};
+use gatepost_relay::{self as relay, Client, ClientError, State};
+use serde_json::value::RawValue;
+
+use super::host::variable;
+
+const RETRY_PAUSE: Duration = Duration::from_millis(250);
+
+pub fn relay_url(status: &Status) -> Option<String> {
+    variable("GATEPOST_URL").or_else(|| status.relay_url.clone())
+}
+
+pub fn relay_client(url: &str, status: &Status) -> Result<Client> {
+    let name = status.token_env.as_deref().unwrap_or("GATEPOST_TOKEN");
+    let token = variable(name).with_context(|| format!("a relay is named, but {name} holds no token"))?;
+    Ok(Client::new(url, &token)?)
+}
+
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
+}
+
+pub struct NoChannel;
+
+impl gatepost_core::Host for NoChannel {
+    fn approvals_submit(&mut self, _: Request) -> Result<(), String> {
+        Err("there is no relay".into())
+    }
+
+    fn approvals_poll(&mut self, _: &str) -> Result<Reply, String> {
+        Err("there is no relay".into())
+    }
+
+    fn clock(&mut self) -> u64 {
+        now()
+    }
+}
+
+/// Carries one call's request. The imports only read and write its state; `exchange` does the I/O.
+pub struct RelayChannel {
+    client: Result<Client, String>,
+    grace: Duration,
+    request: Option<relay::Request>,
+    is_acknowledged: bool,
+    is_closed: bool,
+    down_since: Option<Instant>,
+    reply: Result<Reply, String>,
+}
+
+impl RelayChannel {
+    pub fn new(url: &str, status: &Status, patience: Duration) -> Self {
+        let client = relay_client(url, status).map(|client| client.with_patience(patience));
+        Self {
+            client: client.map_err(|error| error.to_string()),
+            grace: Duration::from_millis(status.grace_ms),
+            request: None,
+            is_acknowledged: false,
+            is_closed: false,
+            down_since: None,
+            reply: Ok(Reply::Unconfirmed),
+        }
+    }
+
+    /// Submits the request, or waits up to `wait` for its answer.
+    pub fn exchange(&mut self, wait: Duration) {
+        let (Ok(client), Some(request)) = (&self.client, &self.request) else { return };
+        let started = Instant::now();
+        let status =
+            if self.is_acknowledged { client.poll(&request.id, wait) } else { client.submit(request) };
+        let was_first = !self.is_acknowledged && status.is_ok();
+        self.reply = match status {
+            Ok(status) => {
+                (self.is_acknowledged, self.down_since) = (true, None);
+                self.is_closed = status.state != State::Pending;
+                reply_to(status.state)
+            }
+            Err(error) => self.bear(&error, started),
+        };
+        if !was_first && matches!(self.reply, Ok(Reply::Waiting | Reply::Unconfirmed)) {
+            sleep(wait.min(RETRY_PAUSE).saturating_sub(started.elapsed()));
+        }
+    }
+
+    fn bear(&mut self, error: &ClientError, since: Instant) -> Result<Reply, String> {
+        if error.is_retryable() && self.down_since.get_or_insert(since).elapsed() < self.grace {
+            Ok(Reply::Unconfirmed)
+        } else {
+            Err(error.to_string())
+        }
+    }
+
+    /// Takes an open request out of the inbox. If that fails, it expires there.
+    pub fn withdraw(&self) {
+        if let (Ok(client), Some(request), true) =
+            (&self.client, &self.request, self.is_acknowledged && !self.is_closed)
+        {
+            let _ = client.cancel(&request.id);
+        }
+    }
+}
+
+impl gatepost_core::Host for RelayChannel {
+    fn approvals_submit(&mut self, request: Request) -> Result<(), String> {
+        self.client.as_ref().map_err(String::clone)?;
+        self.request = Some(for_relay(request).map_err(|error| error.to_string())?);
+        Ok(())
+    }
+
+    fn approvals_poll(&mut self, _: &str) -> Result<Reply, String> {
+        self.reply.clone()
+    }
+
+    fn clock(&mut self) -> u64 {
+        now()
+    }
+}
+
+fn for_relay(request: Request) -> Result<relay::Request> {
+    let Request { run_id, tool, input, cwd, reason, parts, requested_at, deadline, .. } = request;
+    let part = |Part { text, start, end, decision, why, effects }| {
+        let decision = match decision {
+            Decision::Allow => relay::Decision::Allow,
+            Decision::Ask => relay::Decision::Ask,
+            Decision::Deny => relay::Decision::Deny,
+        };
+        relay::Part { text, start, end, decision, why, effects }
+    };
+    let (input, parts) = (RawValue::from_string(input)?, parts.into_iter().map(part).collect());
+    // A host's call id may come again, and must not meet an earlier answer.
+    Ok(relay::Request {
+        id: relay::random_id()?,
+        run_id,
+        tool,
+        input,
+        cwd,
+        reason,
+        parts,
+        requested_at,
+        deadline,
+    })
+}
+
+fn reply_to(state: State) -> Result<Reply, String> {
+    match state {
+        State::Pending | State::Expired => Ok(Reply::Waiting),
+        State::Cancelled => Err("the request was cancelled at the relay".into()),
+        State::Answered(relay::Answer { choice, reason, actor }) => {
+            let choice = match choice {
+                relay::Choice::AllowOnce => Choice::AllowOnce,
+                relay::Choice::AllowForRun => Choice::AllowForRun,
+                relay::Choice::Deny => Choice::Deny,
+            };
+            Ok(Reply::Answered(Answer { choice, reason, actor: Some(actor) }))
+        }
+    }
+}

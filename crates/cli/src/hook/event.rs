@@ -1,0 +1,56 @@
+//! What a host writes to the hook's standard input.
+
+use std::io::Read;
+
+use anyhow::{Context, Result, ensure};
+use gatepost_core::Call;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::host::{Host, Stage};
+
+/// Room for the largest input that the core accepts, and for a tool's output beside it.
+const MAX_EVENT_BYTES: u64 = 32 << 20;
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "a JSON object")]
+pub struct Event {
+    pub hook_event_name: Option<String>,
+    pub session_id: String,
+    pub cwd: Option<String>,
+    pub permission_mode: Option<String>,
+    pub tool_name: String,
+    pub tool_use_id: Option<String>,
+    pub tool_input: Option<Box<RawValue>>,
+    pub tool_response: Option<Box<RawValue>>,
+}
+
+impl Event {
+    pub fn read(input: impl Read) -> Result<Self> {
+        let mut bytes = Vec::with_capacity(8 << 10);
+        input.take(MAX_EVENT_BYTES + 1).read_to_end(&mut bytes).context("cannot read the hook's input")?;
+        ensure!(bytes.len() as u64 <= MAX_EVENT_BYTES, "the hook's input is larger than the limit of 32 MiB");
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        // serde would take an array for the fields in order.
+        ensure!(text.trim_ascii_start().starts_with(b"{"), "the hook's input is not a JSON object");
+        serde_json::from_slice(text).context("the hook's input is malformed")
+    }
+
+    pub fn stage(&self, host: Host) -> Result<Stage> {
+        let Some(name) = &self.hook_event_name else { return Ok(Stage::BeforeTool) };
+        let known = host.events().iter().find(|(known, _)| known == name);
+        known
+            .map(|(_, stage)| *stage)
+            .with_context(|| format!("`hook {}` does not handle this event", host.name()))
+    }
+
+    pub fn call(&self) -> Result<Call> {
+        Ok(Call {
+            id: self.tool_use_id.clone().map_or_else(gatepost_relay::random_id, Ok)?,
+            tool: self.tool_name.clone(),
+            input: self.tool_input.as_deref().map_or("null", RawValue::get).to_owned(),
+            cwd: self.cwd.clone(),
+            ..Call::default()
+        })
+    }
+}

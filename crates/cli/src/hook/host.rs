@@ -1,0 +1,107 @@
+//! The agents that run a command around each tool call, and what differs between them.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::setup::home_folder;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Host {
+    Claude,
+    Codex,
+    Gemini,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    SessionStart,
+    BeforeTool,
+    AfterTool,
+}
+
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+impl Host {
+    pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+        }
+    }
+
+    /// The events that the hook is installed for.
+    pub fn events(self) -> &'static [(&'static str, Stage)] {
+        use Stage::{AfterTool, BeforeTool, SessionStart};
+        match self {
+            Self::Claude => &[("PreToolUse", BeforeTool), ("PostToolUse", AfterTool)],
+            // Only when a session starts does Codex name a folder that the model did not choose.
+            Self::Codex => {
+                &[("PreToolUse", BeforeTool), ("PostToolUse", AfterTool), ("SessionStart", SessionStart)]
+            }
+            Self::Gemini => &[("BeforeTool", BeforeTool), ("AfterTool", AfterTool)],
+        }
+    }
+
+    /// How many seconds the host gives a hook whose entry sets no limit.
+    pub fn default_timeout(self) -> u32 {
+        if self == Self::Gemini { 60 } else { 600 }
+    }
+
+    /// How many of the units in an entry's `timeout` make a second.
+    pub fn timeout_units(self) -> u64 {
+        if self == Self::Gemini { 1000 } else { 1 }
+    }
+
+    pub fn folder(self) -> Result<PathBuf> {
+        let moved = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let moved = match self {
+            Self::Claude => moved("CLAUDE_CONFIG_DIR"),
+            Self::Codex => moved("CODEX_HOME"),
+            Self::Gemini => moved("GEMINI_CLI_HOME").map(|home| home.join(".gemini")),
+        };
+        moved.map_or_else(|| Ok(home_folder()?.join(format!(".{}", self.name()))), Ok)
+    }
+
+    /// The file that holds the user's hooks.
+    pub fn hooks_file(self) -> Result<PathBuf> {
+        Ok(self.folder()?.join(if self == Self::Codex { "hooks.json" } else { "settings.json" }))
+    }
+
+    /// The user's and the project's files in which the hook can be switched off, weakest first.
+    pub fn settings_files(self, root: &Path) -> Result<Vec<PathBuf>> {
+        let (users, projects): (&[&str], &[&str]) = match self {
+            Self::Claude => (&["settings.json"], &[".claude/settings.json", ".claude/settings.local.json"]),
+            Self::Codex => (&["hooks.json", "config.toml"], &[".codex/hooks.json", ".codex/config.toml"]),
+            Self::Gemini => (&["trustedFolders.json", "settings.json"], &[".gemini/settings.json"]),
+        };
+        let folder = self.folder()?;
+        let users = users.iter().map(|name| folder.join(name));
+        Ok(users.chain(projects.iter().map(|name| root.join(name))).collect())
+    }
+
+    /// Where the user started the agent, as far as one tool call shows it.
+    pub fn starting_folder(self, call_cwd: Option<&str>) -> Result<PathBuf> {
+        let named = match self {
+            // The call's folder follows the model's `cd`.
+            Self::Claude => variable("CLAUDE_PROJECT_DIR").or_else(|| call_cwd.map(str::to_owned)),
+            // The call's folder is the model's `workdir`, but the hook is started in the session's.
+            Self::Codex => None,
+            Self::Gemini => call_cwd.map(str::to_owned),
+        };
+        Ok(named.map_or_else(env::current_dir, |folder| Ok(folder.into()))?)
+    }
+
+    /// Whether answering `ask` puts the question to a person. Codex would run the call, and a headless Gemini quits.
+    pub fn can_prompt(self, permission_mode: Option<&str>) -> bool {
+        self == Self::Claude
+            && matches!(permission_mode, Some("default" | "acceptEdits" | "plan"))
+            && variable("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0")
+    }
+}
