@@ -6,14 +6,13 @@ const LOG_REPEATS = 3;
 
 function row(name, [small, large]) {
   const [time, memory] = [large.micros / small.micros, large.bytes / small.bytes];
-  // An input that is cut short at a limit would only seem to scale.
-  const isSameWork = small.outcome === large.outcome;
-  const note = isSameWork ? "" : `; ${small.outcome} became ${large.outcome}`;
+  const isCutShort = small.isCutShort || large.isCutShort;
+  const note = isCutShort ? "; cut short at a limit" : "";
   return {
     measure: `Ten times the input: ${name}`,
     figure: `time ${times(time)} (to ${duration(large.micros)}), memory ${times(memory)}${note}`,
     target: "at most 12× each",
-    met: isSameWork && time <= 12 && memory <= 12,
+    met: !isCutShort && time <= 12 && memory <= 12,
   };
 }
 

@@ -12,8 +12,8 @@ function orProblem(call) {
   try {
     return call();
   } catch (error) {
-    if (!error.payload) throw error;
-    return { problem: error.payload };
+    if (error instanceof Error) throw error;
+    return { problem: error };
   }
 }
 

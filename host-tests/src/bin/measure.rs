@@ -1,6 +1,6 @@
 //! The benchmark's figures for wasmtime, as JSON. `bench/run.mjs` calls this.
 
-use gatepost_core::{Call, SecretFile};
+use gatepost_core::{Call, Decision, SecretFile};
 use host_tests::{Exports, Instance, Scripted, bash, call, compile, config};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -96,7 +96,7 @@ fn scaling(component: &Component) -> Result<Value> {
     };
     let judge = |command: String| {
         let call = bash(&command);
-        cost(component, |gate| Ok(gate.evaluate(call.clone())?.decision.name()))
+        cost(component, |gate| Ok(gate.evaluate(call.clone())?.decision == Decision::Allow))
     };
     let heredoc = |count| {
         let body = lines(count, |n| format!("line {n} of a long file that an agent writes\n"));
@@ -105,7 +105,7 @@ fn scaling(component: &Component) -> Result<Value> {
     let list = |count| judge(lines(count, |n| format!("grep -n word{n} src/file{n}.rs\n")));
     let masked = |count| {
         let output = lines(count, |n| format!("request {n} was signed with q7Zr2mXv9Lp4Tn8c and sent\n"));
-        cost(component, |gate| Ok(if gate.mask(&output)? == output { "unchanged" } else { "masked" }))
+        cost(component, |gate| Ok(gate.mask(&output)?.ends_with("[masked] and sent\n")))
     };
     Ok(json!({
         "heredoc": pair(10_000, &heredoc)?,
@@ -114,11 +114,12 @@ fn scaling(component: &Component) -> Result<Value> {
     }))
 }
 
-fn cost(component: &Component, work: impl Fn(&mut Instance) -> Result<&'static str>) -> Result<Value> {
+/// `work` says whether the whole input was read. One that is cut short at a limit would only seem to scale.
+fn cost(component: &Component, work: impl Fn(&mut Instance) -> Result<bool>) -> Result<Value> {
     let mut gate = started(component)?;
     let content = "API_KEY=q7Zr2mXv9Lp4Tn8c\n".into();
     gate.set_secrets(vec![SecretFile { path: "/home/dev/project/.env".into(), content }])?;
-    let outcome = work(&mut gate)?;
+    let is_whole = work(&mut gate)?;
     let bytes = gate.memory_bytes();
     let mut micros = f64::MAX;
     for _ in 0..SCALING_REPEATS {
@@ -126,5 +127,5 @@ fn cost(component: &Component, work: impl Fn(&mut Instance) -> Result<&'static s
         black_box(work(&mut gate)?);
         micros = micros.min(micros_since(start));
     }
-    Ok(json!({ "micros": micros, "bytes": bytes, "outcome": outcome }))
+    Ok(json!({ "micros": micros, "bytes": bytes, "isCutShort": !is_whole }))
 }

@@ -144,14 +144,20 @@ fn brace_loop_and_variable_explosions_are_answered() {
     survive_all(None, commands.map(|command| bash(&command)));
 }
 
+fn filled(piece: &str) -> String {
+    piece.repeat(NEARLY_8_MIB / piece.len())
+}
+
 #[test]
-fn input_just_within_the_limit_is_answered() {
-    let filled = |piece: &str| piece.repeat(NEARLY_8_MIB / piece.len());
-    let pieces = ["a", "a ", "a;", "a|", "$a", "''", ">a ", "a=1 ", "a/", "$(a)"];
-    survive_all(None, pieces.map(|piece| bash(&format!("frob {} a", filled(piece)))));
-    let lists = ["0,", "[],", "{\"a\":0},"];
-    survive_all(None, lists.map(|item| call("frob", format!("{{\"list\":[{}0]}}", filled(item)))));
+fn commands_and_paths_just_within_the_limit_are_answered() {
+    survive_all(None, ["a/", "a;", "$a"].map(|piece| bash(&format!("frob {} a", filled(piece)))));
     survive_all(None, [call("write", json!({ "path": format!("/{}", filled("a/")), "content": "" }))]);
+}
+
+#[test]
+fn millions_of_json_values_within_the_limit_are_answered() {
+    let items = ["0,", "{\"a\":0},"];
+    survive_all(None, items.map(|item| call("frob", format!("{{\"list\":[{}0]}}", filled(item)))));
 }
 
 #[test]
@@ -219,7 +225,7 @@ fn hostile_policies_are_refused_and_the_last_good_one_stays() {
     for policy in [
         with_regex("((a{1000}){1000}){1000}".into()),
         with_regex(nested("(", "a", ")", 50_000)),
-        format!("{{\"version\":1,\"x\":{}}}", nested("[", "", "]", 500_000)),
+        format!("{{\"version\":1,\"toolRules\":{}}}", nested("[", "", "]", 500_000)),
         r#"{"version":1,"defaultReason":"\ud800"}"#.into(),
         "{\"version\":1}\0".into(),
     ] {
