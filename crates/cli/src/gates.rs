@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gatepost_core::{Call, Channel, Config, Level};
+use serde_json::Value;
 
 use crate::output::warn;
-use crate::setup::{LocalGate, PolicyFile, Surroundings, home_folder};
+use crate::setup::{LocalGate, PolicyFile, Surroundings, agent_folder, home_folder};
 
 /// Each gate holds its own copy of the policy.
 const MAX_GATES: usize = 32;
@@ -70,8 +71,12 @@ impl Gates {
             if self.open.len() == MAX_GATES {
                 self.open.clear();
             }
-            let surroundings =
-                Surroundings { home: place.home.clone(), ..Surroundings::new(&place.agent, &place.root)? };
+            let skills = vec![agent_folder()?.join("skills"), place.home.join(".agents/skills")];
+            let surroundings = Surroundings {
+                home: place.home.clone(),
+                readable: skills,
+                ..Surroundings::new(&place.agent, &place.root)?
+            };
             let config = Config { level, channel: Channel::Connected, ..Config::default() };
             self.open.insert(key.clone(), LocalGate::open(&self.policy, &surroundings, config)?);
         }
@@ -81,4 +86,11 @@ impl Gates {
 
 pub fn call(tool: &str, input: &str) -> Call {
     Call { tool: tool.to_owned(), input: input.to_owned(), ..Call::default() }
+}
+
+/// What a call is about: its command, path or address, or else all of its input.
+pub fn subject(input: &str) -> String {
+    let members: Value = serde_json::from_str(input).unwrap_or_default();
+    let names = ["command", "path", "file_path", "notebook_path", "dir_path", "url"];
+    names.iter().find_map(|name| members.get(name)?.as_str()).unwrap_or(input).to_owned()
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use anyhow::{Context, Result};
 use gatepost_core::MAX_INPUT_BYTES;
 
 /// The largest input, and room for the other members of its line.
@@ -14,17 +15,33 @@ pub struct Line<'a> {
     pub bytes: &'a [u8],
     pub is_too_long: bool,
     pub has_newline: bool,
+    /// How much of the source has been read.
+    pub end: u64,
+}
+
+impl<'a> Line<'a> {
+    pub fn text(&self) -> Result<&'a str> {
+        // UTF-16 without a byte order mark can pass for UTF-8, but for its zeros.
+        let text = str::from_utf8(self.bytes).ok().filter(|text| !text.contains('\0'));
+        text.context("the line is torn or is not UTF-8 text")
+    }
 }
 
 pub struct Lines<R> {
     reader: BufReader<R>,
     buffer: Vec<u8>,
     number: u64,
+    bytes_read: u64,
 }
 
 impl<R: Read> Lines<R> {
     pub fn new(source: R) -> Self {
-        Self { reader: BufReader::with_capacity(1 << 16, source), buffer: Vec::new(), number: 0 }
+        Self {
+            reader: BufReader::with_capacity(1 << 16, source),
+            buffer: Vec::new(),
+            number: 0,
+            bytes_read: 0,
+        }
     }
 
     /// Whether the next read may have to wait for the source.
@@ -40,14 +57,21 @@ impl<R: Read> Lines<R> {
                 return Ok(None);
             }
             self.number += 1;
+            self.bytes_read += self.buffer.len() as u64;
             let has_newline = self.buffer.ends_with(b"\n");
             let is_too_long = !has_newline && self.buffer.len() > MAX_LINE_BYTES;
             if is_too_long {
-                self.reader.skip_until(b'\n')?;
+                self.bytes_read += self.reader.skip_until(b'\n')? as u64;
             }
             if is_too_long || !content(&self.buffer).is_empty() {
                 let bytes = content(&self.buffer);
-                return Ok(Some(Line { number: self.number, bytes, is_too_long, has_newline }));
+                return Ok(Some(Line {
+                    number: self.number,
+                    bytes,
+                    is_too_long,
+                    has_newline,
+                    end: self.bytes_read,
+                }));
             }
         }
     }

@@ -4,13 +4,17 @@
 
 mod check;
 mod doctor;
+mod explain;
 mod gates;
+mod history;
 mod hook;
+mod import;
 mod install;
 mod lines;
 mod links;
 mod log;
 mod output;
+mod policy;
 mod setup;
 
 use std::io::Write;
@@ -30,6 +34,20 @@ struct Cli {
 enum Command {
     /// Say whether a command, or each call of a batch, would be allowed
     Check(check::Args),
+    /// Show each command of a line, what it would do, and the step that decided
+    Explain(explain::Args),
+    /// Work with a policy file
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// List or summarise past decisions
+    Log(history::list::Args),
+    /// Show which past calls a policy would decide differently
+    Replay(history::replay::Args),
+    /// Propose narrow allow rules for what was approved again and again
+    Suggest(history::suggest::Args),
+    /// Print a policy made from another tool's permissions
+    #[command(subcommand)]
+    Import(import::Command),
     /// Decide one tool call for an agent, as its hook
     Hook(hook::Args),
     /// Add the hook to an agent's settings
@@ -70,6 +88,12 @@ fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Check(args) => check::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Policy(command) => policy::run(command),
+        Command::Log(args) => history::list::run(args),
+        Command::Replay(args) => history::replay::run(args),
+        Command::Suggest(args) => history::suggest::run(args),
+        Command::Import(command) => import::run(command),
         Command::Hook(args) => hook::run(args),
         Command::Install(args) => install::install(args),
         Command::Uninstall(args) => install::uninstall(args),

@@ -8,10 +8,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use gatepost_core::{
     Call, Channel, Config, Explanation, Facts, Gate, MAX_POLICY_BYTES, Problem, Source, Status, Verdict,
 };
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::links::{Links, with_slashes};
 
-fn path_variable(name: &str) -> Option<PathBuf> {
+pub fn path_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
@@ -19,13 +21,16 @@ pub fn home_folder() -> Result<PathBuf> {
     std::env::home_dir().context("cannot find the home folder")
 }
 
-pub fn agent_folder() -> Result<PathBuf> {
-    let folder = path_variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| "~/.pi/agent".into());
-    // pi expands a leading `~` itself.
-    Ok(match folder.strip_prefix("~") {
+/// Expands a leading `~`, as pi does in its settings and variables.
+pub fn with_home(path: PathBuf) -> Result<PathBuf> {
+    Ok(match path.strip_prefix("~") {
         Ok(rest) => home_folder()?.join(rest),
-        Err(_) => folder,
+        Err(_) => path,
     })
+}
+
+pub fn agent_folder() -> Result<PathBuf> {
+    with_home(path_variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| "~/.pi/agent".into()))
 }
 
 pub fn state_folder() -> Result<PathBuf> {
@@ -66,6 +71,10 @@ pub fn read_document(path: &Path) -> Result<Option<String>> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
+pub fn parse_document<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+}
+
 #[derive(Clone)]
 pub struct PolicyFile {
     pub path: PathBuf,
@@ -98,6 +107,11 @@ impl PolicyFile {
         let config =
             Config { policy: self.text.clone(), channel: Channel::Connected, facts, ..Config::default() };
         Ok(Gate::new().configure(config).map_err(|problem| self.error(&problem))?.warnings)
+    }
+
+    /// The document's members. Null for the built-in default.
+    pub fn members(&self) -> Value {
+        self.text.as_deref().and_then(|text| parse_document(text).ok()).unwrap_or_default()
     }
 
     /// The problem as `FILE:LINE:COLUMN: MESSAGE`.

@@ -59,10 +59,7 @@ fn judge<'a>(
     default_level: Option<Level>,
 ) -> Result<(Option<&'a RawValue>, Verdict)> {
     ensure!(!line.is_too_long, "it is larger than the limit of 9 MiB");
-    let text = str::from_utf8(line.bytes)
-        .ok()
-        .filter(|text| !text.contains('\0'))
-        .context("it is not UTF-8 text")?;
+    let text = line.text()?;
     ensure!(text.starts_with('{'), "it is not a JSON object");
     let question: Question<'a> = serde_json::from_str(text)?;
     let place = Place {

@@ -14,6 +14,7 @@ use serde_json::json;
 use crate::gates::{AGENTS, Gates, Place, PolicyArgs, call};
 use crate::log;
 use crate::output::{exit_code, json_line, painted, warn};
+use crate::setup::PolicyFile;
 
 #[derive(clap::Args)]
 #[command(
@@ -63,7 +64,7 @@ impl CallArgs {
 
     /// The call that `command` stands for, and the gate's view of it.
     pub fn explain(&self, command: &str) -> Result<(Call, Explanation)> {
-        let mut gates = Gates::new(crate::setup::PolicyFile::user(self.policy.policy.as_deref())?);
+        let mut gates = Gates::new(PolicyFile::user(self.policy.policy.as_deref())?);
         let gate = gates.at(&Place::new(&self.agent, &self.cwd)?, self.policy.level)?;
         gate.status.warnings.iter().for_each(|warning| warn(warning));
         let mut call = self.call(command);

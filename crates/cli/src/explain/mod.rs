@@ -1,0 +1,72 @@
+//! `gatepost explain`: each command of a call, its effects, and the step that decided.
+
+mod underline;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use gatepost_core::{Decision, Explanation, Part, Step};
+use gatepost_relay::visible;
+use serde::Serialize;
+
+use crate::check::{CallArgs, verdict_line};
+use crate::gates::subject;
+use crate::log::{Verdict, name};
+use crate::output::{exit_code, json_line, label, shortened};
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit code: 0 allow, 1 deny, 3 ask, 2 error.")]
+pub struct Args {
+    /// The shell command, as one argument. It is never run
+    command: String,
+    #[command(flatten)]
+    options: CallArgs,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    verdict: Verdict,
+    parts: Vec<DecidedPart<'a>>,
+}
+
+#[derive(Serialize)]
+struct DecidedPart<'a> {
+    #[serde(flatten)]
+    part: &'a Part,
+    step: Step,
+}
+
+pub fn run(Args { command, options }: Args) -> Result<ExitCode> {
+    let (call, Explanation { verdict, parts, steps, .. }) = options.explain(&command)?;
+    let decided = parts.iter().zip(steps).map(|(part, step)| DecidedPart { part, step });
+    let mut out = BufWriter::new(io::stdout().lock());
+    if options.json {
+        json_line(&mut out, &Report { verdict: Verdict::from(&verdict), parts: decided.collect() })?;
+    } else {
+        let is_at_fault =
+            |part: &&Part| part.decision == verdict.decision && part.decision != Decision::Allow;
+        let faults = parts.iter().filter(is_at_fault).map(|part| part.start as usize..part.end as usize);
+        let faults: Vec<_> = faults.filter(|fault| !fault.is_empty()).collect();
+        if !faults.is_empty() {
+            writeln!(out, "{}", underline::render(&subject(&call.input), &faults, verdict.decision))?;
+        }
+        for DecidedPart { part, step } in decided {
+            writeln!(out, "{}  {}", label(part.decision), visible(&shortened(&part.text)))?;
+            writeln!(out, "       {}: {}", name(step), visible(&part.why))?;
+            for effect in &part.effects {
+                writeln!(out, "       - {}", visible(effect))?;
+            }
+        }
+        if !parts.is_empty() {
+            writeln!(out)?;
+        }
+        writeln!(out, "{}", verdict_line(&verdict))?;
+        if let Some(rule) = &verdict.rule {
+            writeln!(out, "rule: {rule}")?;
+        }
+    }
+    out.flush()?;
+    Ok(exit_code(verdict.decision))
+}

@@ -1,0 +1,85 @@
+//! `gatepost suggest`: prints allow rules for what people approved again and again. It changes nothing.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use gatepost_relay::visible;
+use serde_json::{Value, json};
+
+use super::answers::Answers;
+use super::rules::{Suggestion, choose};
+use crate::gates::{Gates, PolicyArgs};
+use crate::output::{counted, json_line, shortened, visible_json};
+
+const SHOWN_EXAMPLES: usize = 3;
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit code: 0 there are suggestions, 1 there are none, 2 error.")]
+pub struct Args {
+    /// The logs to read [default: GATEPOST_LOG, else gatepost/decisions.jsonl in pi's agent folder]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The policy [default: GATEPOST_POLICY, else perm-rules.json in pi's agent folder]
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// The fewest prompts that a rule must save
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..))]
+    min: u64,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Args { files, policy, min, json }: Args) -> Result<ExitCode> {
+    let mut gates = Gates::load(&PolicyArgs { policy, level: None })?;
+    let suggestions = choose(&mut gates, &Answers::read(&files)?, min)?;
+    let mut out = io::stdout().lock();
+    if json {
+        json_line(&mut out, &suggestions.iter().map(as_json).collect::<Result<Vec<_>>>()?)?;
+    } else {
+        print(&suggestions, min, &mut out)?;
+    }
+    Ok(ExitCode::from(u8::from(suggestions.is_empty())))
+}
+
+fn examples(suggestion: &Suggestion) -> impl Iterator<Item = String> {
+    suggestion.subjects.iter().take(SHOWN_EXAMPLES).map(|subject| shortened(subject))
+}
+
+fn as_json(suggestion: &Suggestion) -> Result<Value> {
+    let Suggestion { addition, saved, .. } = suggestion;
+    let rules = addition.tool_rules.iter().map(|rule| serde_json::from_str(rule));
+    Ok(json!({
+        "saved": saved,
+        "level": addition.level,
+        "entries": addition.entries,
+        "toolRules": rules.collect::<Result<Vec<Value>, _>>()?,
+        "examples": Vec::from_iter(examples(suggestion)),
+    }))
+}
+
+fn print(suggestions: &[Suggestion], min: u64, out: &mut impl Write) -> io::Result<()> {
+    if suggestions.is_empty() {
+        return writeln!(out, "No narrow rule would have saved {} or more.", counted(min, "prompt"));
+    }
+    for suggestion in suggestions {
+        let Suggestion { addition, saved, .. } = suggestion;
+        let place = match addition.entries.is_empty() {
+            true => "the front of toolRules".to_owned(),
+            false => format!("rules.{}.allow", addition.level.name()),
+        };
+        writeln!(out, "To save {}, add to {place}:", counted(*saved, "prompt"))?;
+        let entries = addition.entries.iter().map(|entry| json!(entry).to_string());
+        for rule in entries.chain(addition.tool_rules.iter().cloned()) {
+            writeln!(out, "  {}", visible_json(&rule))?;
+        }
+        for example in examples(suggestion) {
+            writeln!(out, "    approved: {}", visible(&example))?;
+        }
+        writeln!(out)?;
+    }
+    let saved = suggestions.iter().map(|suggestion| suggestion.saved).sum();
+    writeln!(out, "These would have saved {}. Nothing was changed.", counted(saved, "prompt"))
+}
