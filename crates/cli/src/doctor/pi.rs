@@ -11,14 +11,15 @@ use crate::setup::{agent_folder, home_folder};
 const ENTRY: &str = "dist/pi.js";
 
 pub fn examine(root: &Path) -> Finding {
-    // The project's entry for a package replaces the user's.
-    for folder in [root.join(".pi"), agent_folder()?] {
+    // The project's entry for a package replaces the user's, and may name the user's copy.
+    let folders = [root.join(".pi"), agent_folder()?];
+    for folder in &folders {
         let file = folder.join("settings.json");
         let settings = settings(&file)?;
         for entry in items(&settings["packages"]).chain(items(&settings["extensions"])) {
             let Some(source) = entry.as_str().or_else(|| entry["source"].as_str()) else { continue };
-            let package = package_folder(source, &folder)?;
-            if !is_gatepost(&package) {
+            let package = package_folder(source, folder)?;
+            if !is_gatepost(&package) && !is_gatepost(&package_folder(source, &folders[1])?) {
                 continue;
             }
             return if is_filtered_out(entry) {

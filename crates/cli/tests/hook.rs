@@ -1,0 +1,206 @@
+//! `gatepost hook`, with no relay. Commands here are only ever judged.
+#![cfg(unix)]
+
+mod hook_support;
+
+use std::fs::{self, File};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::time::{Duration, SystemTime};
+
+use hook_support::*;
+use serde_json::{Value, json};
+
+const SESSIONS: &str = ".pi/agent/gatepost/sessions";
+const SECRET: &str = "s3cr3t-value-of-the-project";
+
+#[test]
+fn allow_is_silence_and_each_call_has_one_record() {
+    for host in HOSTS {
+        let machine = Machine::new();
+        assert_passed(&machine.hook(host, machine.shell(host, "ls")));
+        assert_blocked(&machine.hook(host, machine.shell(host, "cat .env")), ".env");
+        assert_blocked(&machine.hook(host, machine.shell(host, "git push")), "Nobody can be asked");
+        assert_eq!(machine.endings(), ["allow policy", "deny policy", "deny nobody-to-ask"]);
+    }
+}
+
+#[test]
+fn bad_input_blocks_and_is_recorded() {
+    let machine = Machine::new();
+    let call = machine.shell("codex", "ls");
+    let cases = [
+        (String::new(), "not a JSON object"),
+        ("[]".into(), "not a JSON object"),
+        ("{".into(), "malformed"),
+        (format!("{call}{call}"), "malformed"),
+        ("{}".into(), "names no tool"),
+        (with(call.clone(), "tool_input", "ls").to_string(), "not a JSON object"),
+        (with(call.clone(), "cwd", "relative").to_string(), "absolute"),
+        (with(call.clone(), "hook_event_name", "BeforeTool").to_string(), "does not handle"),
+        (with(call, "session_id", "x".repeat(81)).to_string(), "longer than"),
+        (machine.shell("codex", &"x".repeat(8 << 20)).to_string(), "8 MiB"),
+        (" ".repeat(33 << 20), "32 MiB"),
+    ];
+    for (input, cause) in &cases {
+        assert_blocked(&machine.hook("codex", input), cause);
+    }
+    assert_eq!(machine.endings(), vec!["deny policy"; cases.len()]);
+}
+
+#[test]
+fn bad_arguments_block() {
+    for arguments in
+        [&["hook"][..], &["hook", "other"], &["hook", "codex", "--timeout", "0"], &["hook", "codex", "-x"]]
+    {
+        assert_blocked(&Machine::new().run(arguments), "error");
+    }
+}
+
+#[test]
+fn input_that_never_ends_blocks() {
+    let machine = Machine::new();
+    let mut hook = machine.command(GATEPOST, &["hook", "gemini", "--timeout", "1"]).spawn().unwrap();
+    let _held_open = hook.stdin.take();
+    assert_blocked(&hook.wait_with_output().unwrap(), "did not finish in time");
+}
+
+#[test]
+fn a_broken_file_blocks_with_its_name() {
+    let cases = [
+        (POLICY.to_owned(), "perm-rules.json:1:"),
+        ("project/.pi/perm-rules.json".into(), "project/.pi/perm-rules.json:1:"),
+        (format!("{LOG}/in-the-way"), "cannot write the log"),
+        (format!("{SESSIONS}/claude-one.jsonl"), "claude-one.jsonl"),
+    ];
+    for (file, cause) in cases {
+        let machine = Machine::new();
+        machine.write(&file, "{");
+        assert_blocked(&machine.hook("claude", machine.shell("claude", "ls")), cause);
+    }
+}
+
+#[test]
+fn only_an_attended_claude_in_a_prompting_mode_is_asked() {
+    let mut machine = Machine::new();
+    let push = |machine: &Machine, host, mode| {
+        machine.hook(host, with(machine.shell(host, "git push"), "permission_mode", mode))
+    };
+    for mode in ["default", "acceptEdits", "plan"] {
+        let answer: Value = text(&push(&machine, "claude", mode).stdout).parse().unwrap();
+        assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "ask");
+    }
+    assert_eq!(machine.endings(), ["ask host-prompt"; 3]);
+    for mode in ["bypassPermissions", "dontAsk", "auto", "new"] {
+        assert_blocked(&push(&machine, "claude", mode), "Nobody");
+    }
+    assert_blocked(&push(&machine, "codex", "default"), "Nobody");
+    machine.variables.push(("CLAUDE_CODE_SESSION_ATTENDED", "0".into()));
+    assert_blocked(&push(&machine, "claude", "default"), "Nobody");
+}
+
+#[test]
+fn the_root_stays_where_the_session_began() {
+    for host in HOSTS {
+        let machine = Machine::new();
+        let elsewhere = with(machine.shell(host, "touch made"), "cwd", machine.home.join("elsewhere"));
+        assert_passed(&machine.hook(host, machine.shell(host, "touch made")));
+        assert_blocked(&machine.hook(host, elsewhere), "Nobody");
+    }
+}
+
+#[test]
+fn a_first_call_cannot_choose_the_root() {
+    let mut machine = Machine::new();
+    machine.variables.push(("CLAUDE_PROJECT_DIR", machine.project.display().to_string()));
+    for host in ["claude", "codex"] {
+        let elsewhere = with(machine.shell(host, "touch made"), "cwd", machine.home.join("elsewhere"));
+        assert_blocked(&machine.hook(host, elsewhere), "Nobody");
+    }
+}
+
+#[test]
+fn concurrent_hooks_agree_on_one_root() {
+    let machine = Machine::new();
+    let call =
+        |number| with(machine.shell("gemini", "true"), "cwd", machine.home.join(format!("folder-{number}")));
+    let hooks: Vec<_> = (0..16).map(|number| machine.start(&["hook", "gemini"], call(number))).collect();
+    hooks.into_iter().for_each(|hook| drop(hook.wait_with_output().unwrap()));
+    let roots: Vec<_> =
+        machine.log().iter().map(|entry| entry["root"].as_str().unwrap().to_owned()).collect();
+    assert_eq!(roots, vec![roots[0].clone(); 16]);
+}
+
+#[test]
+fn any_session_id_gets_a_private_file_of_its_own() {
+    let machine = Machine::new();
+    let ids = ["../../escape", "/absolute", "a\0b", "a\nb", "a", "A", "%41", ".", &"/".repeat(80)];
+    for id in ids {
+        assert_passed(&machine.hook("gemini", with(machine.shell("gemini", "ls"), "session_id", id)));
+    }
+    let files = fs::read_dir(machine.home.join(SESSIONS)).unwrap().map(|entry| entry.unwrap().path());
+    let sessions = files.filter(|file| file.extension().is_some());
+    let modes: Vec<_> = sessions.map(|file| file.metadata().unwrap().permissions().mode() & 0o777).collect();
+    assert_eq!(modes, vec![0o600; ids.len()]);
+}
+
+#[test]
+fn unused_sessions_are_pruned() {
+    let machine = Machine::new();
+    let aged = |days: u64| {
+        let file = machine.write(&format!("{SESSIONS}/codex-{days}.jsonl"), "");
+        File::open(&file)
+            .unwrap()
+            .set_modified(SystemTime::now() - Duration::from_secs(days * 86_400))
+            .unwrap();
+        file
+    };
+    let (recent, old) = (aged(29), aged(31));
+    assert_passed(&machine.hook("codex", machine.shell("codex", "ls")));
+    assert_eq!((recent.exists(), old.exists()), (true, false));
+}
+
+#[test]
+fn the_gates_files_are_protected_even_when_it_is_off() {
+    let mut machine = Machine::new();
+    for (name, folder) in [("CLAUDE_CONFIG_DIR", "a"), ("CODEX_HOME", "b"), ("GEMINI_CLI_HOME", "c")] {
+        machine.variables.push((name, machine.project.join(folder).display().to_string()));
+    }
+    machine.variables.push(("GATEPOST_LEVEL", "off".into()));
+    symlink(machine.write("project/a/settings.json", "{}"), machine.project.join("link")).unwrap();
+    let session = format!("~/{SESSIONS}/claude-one.jsonl");
+    let files =
+        ["a/settings.json", "b/hooks.json", "b/config.toml", "c/.gemini/settings.json", "link", GATEPOST];
+    for file in files.into_iter().chain([".claude/settings.local.json", &session]) {
+        assert_blocked(&machine.hook("claude", machine.shell("claude", &format!("echo > {file}"))), "gate");
+    }
+    assert!(machine.log().iter().all(|entry| entry["verdict"]["step"] == "gate-file"));
+}
+
+#[test]
+fn a_projects_policy_only_tightens() {
+    let machine = Machine::new();
+    let rules = json!({ "version": 1, "rules": { "medium": { "deny": ["ls"], "allow": ["git push"] } } });
+    machine.write("project/.pi/perm-rules.json", rules);
+    assert_blocked(&machine.hook("codex", machine.shell("codex", "ls")), "ls");
+    assert_blocked(&machine.hook("codex", machine.shell("codex", "git push")), "Nobody");
+}
+
+#[test]
+fn output_is_replaced_only_if_it_holds_a_secret() {
+    let machine = Machine::new();
+    machine.write("project/deep/.env", format!("API_TOKEN={SECRET}"));
+    let after = |host, output: Value| {
+        let event = with(machine.shell(host, "ls"), "hook_event_name", "PostToolUse");
+        machine.hook(host, with(event, "tool_response", output))
+    };
+    assert_passed(&after("codex", json!("nothing to hide")));
+    for policy in ["{\"version\":1}", "{"] {
+        machine.write(POLICY, policy);
+        let answer = after("claude", json!({ "lines": [SECRET, SECRET], "count": 2 })).stdout;
+        assert_eq!(
+            text(&answer).parse::<Value>().unwrap()["hookSpecificOutput"]["updatedToolOutput"],
+            json!({ "lines": ["[masked]", "[masked]"], "count": 2 })
+        );
+    }
+    assert!(!machine.home.join(LOG).exists());
+}

@@ -1,0 +1,179 @@
+//! `gatepost install`, `uninstall` and `doctor`.
+#![cfg(unix)]
+
+mod hook_support;
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use hook_support::*;
+use serde_json::{Value, json};
+
+const CLAUDE: &str = ".claude/settings.json";
+const GEMINI: &str = ".gemini/settings.json";
+
+fn succeed(machine: &Machine, arguments: &[&str]) {
+    let output = machine.run(arguments);
+    assert!(output.status.success(), "{output:?}");
+}
+
+fn doctor(machine: &Machine, name: &str) -> String {
+    let output = machine.run(&["doctor", "--json"]);
+    let report: Value = text(&output.stdout).parse().unwrap();
+    let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap();
+    format!("{} {}", check["state"].as_str().unwrap(), output.status.code().unwrap())
+}
+
+#[test]
+fn installing_repeats_and_uninstalling_restores_every_byte() {
+    let others =
+        r#"{"z":1.50,"hooks":{"PreToolUse":[{"hooks":[{"command":"other"}]}],"Stop":[]},"a":"\u00e9"}"#;
+    for original in ["{}\n", others, "\u{feff}{\r\n\t\"z\": 12345678901234567890123,\r\n\t\"a\": [ ]\r\n}"] {
+        for (host, file) in HOSTS.into_iter().zip([CLAUDE, ".codex/hooks.json", GEMINI]) {
+            let machine = Machine::new();
+            machine.write(file, original);
+            succeed(&machine, &["install", host]);
+            let installed = machine.read(file);
+            assert!(installed.contains(&format!(" hook {host} ")));
+            succeed(&machine, &["install", host]);
+            assert_eq!(machine.read(file), installed);
+            for _ in 0..2 {
+                succeed(&machine, &["uninstall", host]);
+                assert_eq!(machine.read(file), original);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_older_entry_is_replaced_and_its_policy_and_neighbours_are_kept() {
+    let machine = Machine::new();
+    let old = json!({ "command": "/old/gatepost hook claude --policy '/my rules.json'" });
+    let other = json!({ "command": "echo gatepost hook claude" });
+    machine
+        .write(CLAUDE, json!({ "hooks": { "PreToolUse": [{ "hooks": [old, other] }, { "hooks": [old] }] } }));
+    succeed(&machine, &["install", "claude"]);
+    let settings: Value = machine.read(CLAUDE).parse().unwrap();
+    let command = format!("{GATEPOST} hook claude --timeout 86400 --policy '/my rules.json' || exit 2");
+    let new = json!({ "type": "command", "command": command, "timeout": 86400, "onFailure": "block" });
+    assert_eq!(settings["hooks"]["PreToolUse"], json!([{ "hooks": [other] }, { "hooks": [new] }]));
+}
+
+#[test]
+fn a_moved_folder_a_symlink_and_a_mode_are_kept() {
+    let mut machine = Machine::new();
+    machine.variables.push(("CLAUDE_CONFIG_DIR", machine.project.display().to_string()));
+    let (real, link) = (machine.write("dotfiles/claude.json", "{}"), machine.project.join("settings.json"));
+    fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
+    symlink(&real, &link).unwrap();
+    succeed(&machine, &["install", "claude"]);
+    assert!(link.is_symlink() && machine.read("dotfiles/claude.json").contains("PreToolUse"));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn settings_that_cannot_be_kept_are_refused_untouched() {
+    let cases = [
+        ("{ // mine\n}", "no comments"),
+        ("[]", "not a JSON object"),
+        (r#"{"hooks":[]}"#, "hooks.BeforeTool"),
+        (r#"{"hooks":{"AfterTool":{}}}"#, "hooks.AfterTool"),
+        (r#"{"hooks":{},"hooks":{}}"#, "twice"),
+    ];
+    for (original, cause) in cases {
+        let machine = Machine::new();
+        machine.write(GEMINI, original);
+        assert_blocked(&machine.run(&["install", "gemini"]), cause);
+        assert_eq!(machine.read(GEMINI), original);
+    }
+}
+
+#[test]
+fn a_program_that_is_missing_or_fails_silently_still_blocks() {
+    let machine = Machine::new();
+    succeed(&machine, &["install", "gemini"]);
+    let settings: Value = machine.read(GEMINI).parse().unwrap();
+    let command = settings["hooks"]["BeforeTool"][0]["hooks"][0]["command"].as_str().unwrap();
+    for program in ["./missing", "false"] {
+        let output =
+            machine.command("/bin/sh", &["-c", &command.replace(GATEPOST, program)]).output().unwrap();
+        assert_blocked(&output, "the hook failed");
+    }
+}
+
+#[test]
+fn doctor_finds_what_keeps_claude_from_working() {
+    let installed = || {
+        let machine = Machine::new();
+        assert_eq!(doctor(&machine, "claude"), "absent 1");
+        succeed(&machine, &["install", "claude"]);
+        machine
+    };
+    assert_eq!(doctor(&installed(), "claude"), "active 0");
+    let edits = [
+        ("\"hooks\": [", "\"matcher\": \"Bash\", \"hooks\": [", "inactive 1"),
+        ("\"timeout\": 86400", "\"timeout\": 5", "inactive 1"),
+        (GATEPOST, "/gone/gatepost", "broken 1"),
+    ];
+    for (old, new, expected) in edits {
+        let machine = installed();
+        machine.write(CLAUDE, machine.read(CLAUDE).replace(old, new));
+        assert_eq!(doctor(&machine, "claude"), expected, "{new}");
+    }
+    let files = [
+        ("project/.claude/settings.local.json", r#"{"disableAllHooks":true}"#, "inactive 1"),
+        (POLICY, "{", "broken 1"),
+        (&format!("{LOG}/in-the-way"), "", "broken 1"),
+    ];
+    for (file, content, expected) in files {
+        let machine = installed();
+        machine.write(file, content);
+        assert_eq!(doctor(&machine, "claude"), expected, "{file}");
+    }
+}
+
+#[test]
+fn doctor_knows_that_gemini_needs_a_trusted_folder() {
+    let machine = Machine::new();
+    succeed(&machine, &["install", "gemini"]);
+    assert_eq!(doctor(&machine, "gemini"), "inactive 1");
+    machine.write(".gemini/trustedFolders.json", json!({ machine.home.to_str().unwrap(): "TRUST_FOLDER" }));
+    assert_eq!(doctor(&machine, "gemini"), "active 0");
+    machine.write("project/.gemini/settings.json", json!({ "hooksConfig": { "disabled": ["gatepost"] } }));
+    assert_eq!(doctor(&machine, "gemini"), "inactive 1");
+}
+
+#[test]
+fn doctor_finds_each_kind_of_pi_package() {
+    let sources = [
+        ("../../checkout", "checkout"),
+        ("npm:gatepost@file:/a/b.tgz", ".pi/agent/npm/node_modules/gatepost"),
+        ("http://127.0.0.1:1/owner/gate.git", ".pi/agent/git/127.0.0.1/owner/gate"),
+        ("git:git@example.com:owner/gate@v1", ".pi/agent/git/example.com/owner/gate"),
+    ];
+    for (source, folder) in sources {
+        let machine = Machine::new();
+        machine.write(".pi/agent/settings.json", json!({ "packages": [source] }));
+        machine.write(&format!("{folder}/package.json"), json!({ "name": "gatepost" }));
+        assert_eq!(doctor(&machine, "pi"), "inactive 1", "{source}");
+        machine.write(&format!("{folder}/dist/pi.js"), "");
+        assert_eq!(doctor(&machine, "pi"), "active 0", "{source}");
+        machine.write(
+            "project/.pi/settings.json",
+            json!({ "packages": [{ "source": source, "extensions": [] }] }),
+        );
+        assert_eq!(doctor(&machine, "pi"), "inactive 1", "{source}");
+    }
+}
+
+#[test]
+fn doctor_tries_the_relay_with_the_agents_token() {
+    let mut machine = Machine::new();
+    succeed(&machine, &["install", "claude"]);
+    assert_eq!(doctor(&machine, "relay"), "absent 0");
+    machine.start_relay();
+    assert_eq!(doctor(&machine, "relay"), "active 0");
+    let approvers = machine.variables[1].1.clone();
+    machine.variables.push(("GATEPOST_TOKEN", approvers));
+    assert_eq!(doctor(&machine, "relay"), "broken 1");
+}

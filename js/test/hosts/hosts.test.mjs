@@ -1,0 +1,150 @@
+// The real Claude Code, Codex and Gemini CLIs, gated through `gatepost install`.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, copyFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { test } from "node:test";
+import { GATEPOST, HOSTS, sandbox } from "./hosts.mjs";
+
+const POLICY = ".pi/agent/perm-rules.json";
+const SECRET = "s3cr3t-value-of-the-project";
+const policy = (approvals) =>
+  JSON.stringify({
+    version: 1,
+    rules: { medium: { deny: ["touch denied"], ask: ["touch asked*"] } },
+    approvals,
+  });
+
+async function startRelay(t, box) {
+  const database = ["--database", join(box.home, "relay.db")];
+  const token = box
+    .gatepost(["relay", "token", "--role", "agent", "--name", "test", ...database])
+    .stdout.trim();
+  const relay = spawn(GATEPOST, ["relay", "serve", "--listen", "127.0.0.1:0", ...database], { env: box.env });
+  t.after(() => relay.kill());
+  const url = await new Promise((resolve, reject) => {
+    relay.on("exit", () => reject(new Error("the relay did not start")));
+    for (const input of [relay.stdout, relay.stderr]) {
+      createInterface({ input }).on("line", (line) => {
+        const address = line.match(/http:\/\/127\.0\.0\.1:\d+/);
+        if (address) resolve(address[0]);
+      });
+    }
+  });
+  box.env.GATEPOST_TOKEN = token;
+  return url;
+}
+
+/** Stores what Codex stores when a person trusts the hooks in `/hooks`. */
+async function trustCodexHooks(box) {
+  const server = spawn("codex", ["app-server"], {
+    cwd: box.project,
+    env: box.env,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  const send = (message) => server.stdin.write(`${JSON.stringify(message)}\n`);
+  const closed = once(server, "close");
+  send({ id: 1, method: "initialize", params: { clientInfo: { name: "test", version: "1" } } });
+  send({ method: "initialized" });
+  send({ id: 2, method: "hooks/list", params: { cwds: [box.project] } });
+  for await (const line of createInterface({ input: server.stdout })) {
+    const { id, result } = JSON.parse(line);
+    if (id !== 2) continue;
+    for (const { key, currentHash } of result.data[0].hooks) {
+      const table = `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`;
+      appendFileSync(join(box.home, ".codex/config.toml"), table);
+    }
+    server.stdin.end();
+  }
+  await closed;
+}
+
+function doctor(box, host) {
+  const { status, stdout } = box.gatepost(["doctor", host, "--json"]);
+  return [status, JSON.parse(stdout).checks[0].state];
+}
+
+for (const [host, { shell, write }] of Object.entries(HOSTS)) {
+  test(`${host} runs an allowed call, and no other`, async (t) => {
+    const box = sandbox(t, host);
+    const url = await startRelay(t, box);
+    const inProject = (name) => join(box.project, name);
+    box.write(POLICY, policy());
+    box.write("project/.env", `API_TOKEN=${SECRET}\n`);
+    box.write("project/notes.txt", `the token is ${SECRET}\n`);
+    const program = join(box.home, "it's a folder", "gatepost");
+    mkdirSync(join(program, ".."));
+    copyFileSync(GATEPOST, program);
+    assert.equal(box.gatepost(["install", host], program).status, 0);
+    if (host === "codex") {
+      assert.deepEqual(doctor(box, host), [1, "inactive"]);
+      await trustCodexHooks(box);
+    }
+    assert.deepEqual(doctor(box, host), [0, "active"]);
+
+    const { results } = await box.run([
+      shell("touch allowed"),
+      write(inProject("written"), "text"),
+      shell("cat notes.txt"),
+      shell("touch denied"),
+      write(inProject("copy"), "the token is [masked]"),
+      shell("touch asked-nobody"),
+      { ...shell("touch asked-relay"), before: () => box.write(POLICY, policy({ url, timeoutMs: 3000 })) },
+      { ...shell("touch broken"), before: () => box.write(POLICY, "{") },
+      {
+        ...shell("touch missing"),
+        before() {
+          box.write(POLICY, policy());
+          rmSync(program);
+        },
+      },
+    ]);
+
+    const names = [
+      "allowed",
+      "written",
+      "denied",
+      "copy",
+      "asked-nobody",
+      "asked-relay",
+      "broken",
+      "missing",
+    ];
+    assert.deepEqual(
+      names.filter((name) => existsSync(inProject(name))),
+      ["allowed", "written"],
+    );
+    assert.equal(results.length, 9);
+    assert.match(results[2], /the token is \[masked\]/);
+    assert.ok(!results.join().includes(SECRET));
+    assert.match(results[6], /no decision within 3000ms/);
+    assert.match(results[7], /the policy is broken/);
+    assert.deepEqual(
+      box.log().map(({ decision, ending, verdict }) => `${decision} ${ending} ${verdict.step}`),
+      [
+        ...Array(3).fill("allow policy built-in"),
+        "deny policy deny-list",
+        "deny policy secret",
+        "deny nobody-to-ask level-list",
+        "deny timeout level-list",
+        "deny policy refused",
+      ],
+    );
+    assert.deepEqual([box.log()[0].agent, box.log()[0].root], [host, box.project]);
+  });
+}
+
+test("a folder that Codex's model picks for its first call is no workspace", async (t) => {
+  const box = sandbox(t, "codex");
+  const elsewhere = join(box.home, "elsewhere");
+  mkdirSync(elsewhere);
+  box.gatepost(["install", "codex"]);
+  await box.run([HOSTS.codex.shell("touch made", elsewhere)], ["--dangerously-bypass-hook-trust"]);
+  assert.ok(!existsSync(join(elsewhere, "made")));
+  assert.deepEqual(
+    box.log().map(({ cwd, root, ending }) => [cwd, root, ending]),
+    [[elsewhere, box.project, "nobody-to-ask"]],
+  );
+});
