@@ -105,7 +105,7 @@ impl Gate {
             run_id: setup.run_id.clone(),
             tool: call.tool.clone(),
             input: self.masked_input(&call.input),
-            cwd: call.cwd.clone().unwrap_or_else(|| setup.cwd.clone()),
+            cwd: self.mask(call.cwd.as_ref().unwrap_or(&setup.cwd)),
             reason: Some(self.masker.about(&call.input)(&verdict.reason)),
             parts: self.masked_parts(call),
             requested_at,
@@ -142,12 +142,17 @@ impl Gate {
             Err(error) => return Ok(Outcome::failed(&error)),
             Ok(reply) => reply == Reply::Waiting,
         };
+        let still_allows = self.setup.as_ref().is_some_and(|setup| setup.user.approvals.allow_on_timeout);
         match pending.deadline.saturating_sub(host.clock()) {
             0 if !is_held => {
                 Ok(Outcome::failed(&format!("it could not be reached within {}ms", pending.wait_ms)))
             }
             0 => Ok(Outcome {
-                decision: if pending.allow_on_timeout { Decision::Allow } else { Decision::Deny },
+                decision: if pending.allow_on_timeout && still_allows {
+                    Decision::Allow
+                } else {
+                    Decision::Deny
+                },
                 ..Outcome::denied(Ending::Timeout, format!("gate: no decision within {}ms", pending.wait_ms))
             }),
             left => Err(left.min(POLL_INTERVAL_MS) as u32),
@@ -164,7 +169,12 @@ impl Gate {
             call_id: call.id.clone(),
             tool: call.tool.clone(),
             input: self.masked_input(&call.input),
-            cwd: call.cwd.clone().or_else(|| Some(setup?.cwd.clone())).unwrap_or_default(),
+            cwd: call
+                .cwd
+                .as_ref()
+                .or(setup.map(|setup| &setup.cwd))
+                .map(|cwd| self.mask(cwd))
+                .unwrap_or_default(),
             level: setup.map(|setup| setup.level).unwrap_or_default(),
             verdict,
             decision: outcome.decision,
@@ -176,7 +186,7 @@ impl Gate {
     }
 
     fn masked_input(&self, input: &str) -> String {
-        match (input.len() <= crate::MAX_INPUT_BYTES).then(|| serde_json::from_str::<Value>(input)) {
+        match crate::gate::excess(input).is_none().then(|| serde_json::from_str::<Value>(input)) {
             Some(Ok(mut value)) => {
                 // Untouched text keeps its order of keys; a record is always one line.
                 let changed = self.masker.in_json("", &mut value);

@@ -11,6 +11,8 @@ use serde_json::Value;
 
 /// The most JSON text that a call's input may be.
 pub const MAX_INPUT_BYTES: usize = 8 << 20;
+/// Each takes far more memory than its text.
+const MAX_INPUT_VALUES: usize = 100_000;
 const MAX_PATH_BYTES: usize = 4096;
 
 /// Call [`Gate::configure`], then [`Gate::settle`] for each tool call. Until it is configured it denies everything.
@@ -79,8 +81,8 @@ impl Gate {
     /// Reads the call, and gives `step` a judge of it. A call that cannot be judged has its verdict at once.
     pub(crate) fn judging<T>(&self, call: &Call, step: impl FnOnce(&Judge<'_>) -> T) -> Result<T, Verdict> {
         let setup = self.setup.as_ref().ok_or_else(|| self.unconfigured())?;
-        if call.input.len() > MAX_INPUT_BYTES {
-            return Err(refusal("its input is larger than the limit of 8 MiB"));
+        if let Some(cause) = excess(&call.input) {
+            return Err(refusal(cause));
         }
         if call.tool.is_empty() || call.tool.len() > MAX_PATH_BYTES {
             return Err(refusal("it names no tool"));
@@ -149,6 +151,26 @@ impl Gate {
     pub fn mask(&self, text: &str) -> String {
         self.masker.known_values(text).into_owned()
     }
+}
+
+/// The limit that an input is past, if any.
+pub(crate) fn excess(input: &str) -> Option<&'static str> {
+    if input.len() > MAX_INPUT_BYTES {
+        return Some("its input is larger than the limit of 8 MiB");
+    }
+    if input.len() < MAX_INPUT_VALUES {
+        return None;
+    }
+    let (mut values, mut in_string, mut bytes) = (0, false, input.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => _ = bytes.next(),
+            b',' | b'[' | b'{' if !in_string => values += 1,
+            _ => {}
+        }
+    }
+    (values > MAX_INPUT_VALUES).then_some("its input is past the limit of 100,000 JSON values")
 }
 
 /// Whether a call that writes files brings in more masks than the text it replaces had.

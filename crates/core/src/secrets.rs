@@ -118,7 +118,8 @@ fn is_plainly_ordinary(file: &str) -> bool {
             | [b'_', b'n', ..]
             | []
             | b"environ"
-            | b"hosts.yml" | b"auth.json"
+            | b"hosts.yml"
+            | b"auth.json"
             | [.., b'.', b'e', b'n', b'v']
             | [.., b'.', b'k', b'e', b'y']
             | [.., b'.', b'p', _, _]

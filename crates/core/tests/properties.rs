@@ -87,8 +87,9 @@ fn appending_a_command_never_loosens_a_verdict() {
     for line in lines() {
         let separator = pick(&mut random, &["\n", "; ", " && ", " || ", " | ", " & "]);
         let command = if random.bool() { "true" } else { pick(&mut random, &cases) };
-        // Text after a heredoc's last line, or after an escape, would change what is already there.
-        let separator = if line.contains("<<") || line.ends_with('\\') { "\n\n" } else { separator };
+        // Text after a heredoc's end or an escape changes it, and a trap does not see what `&` or `|` forks.
+        let is_fragile = line.contains("<<") || line.ends_with('\\') || line.contains("trap ");
+        let separator = if is_fragile { "\n\n" } else { separator };
         let longer = format!("{line}{separator}{command}");
         if is_looser(decisions(&gates, &longer), decisions(&gates, &line)) {
             failures.push(format!("{line:?} + {separator:?} + {command:?}"));

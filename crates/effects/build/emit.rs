@@ -134,7 +134,7 @@ impl Tables {
             };
             add_names(&mut options, names, meaning)?;
         }
-        match options.keys().find(|name| !name.starts_with('-') && !name.contains('*')) {
+        match options.keys().find(|name| !name.starts_with(['-', '+']) && !name.contains('*')) {
             Some(name) => Err(format!("`{name}` is neither an option nor a pattern")),
             None => Ok(self.names(options)),
         }

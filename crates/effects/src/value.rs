@@ -177,7 +177,8 @@ impl<'a> Stream<'a> {
         self.marks |= other.marks;
         if self.content != other.content {
             // A count whose input is missing prints nothing, and a run of digits may be empty.
-            let both_numbers = [&self.content, &other.content].iter().all(|one| is_number(one) || **one == Content::Nothing);
+            let both_numbers =
+                [&self.content, &other.content].iter().all(|one| is_number(one) || **one == Content::Nothing);
             self.content = if both_numbers { Content::Text(NUMBER_TEXT.into()) } else { Content::Unknown };
         }
     }

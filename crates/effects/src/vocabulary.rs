@@ -40,7 +40,7 @@ vocabulary! {
 
 vocabulary! {
     /// What is known of a program's standard output.
-    Prints { Other Names Lines Input Number Count BaseName FolderName TempPath }
+    Prints { Other Names Lines Input Number Numbers Count BaseName FolderName TempPath }
 }
 
 vocabulary! {

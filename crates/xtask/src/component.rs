@@ -14,7 +14,10 @@ pub fn build() -> Result<()> {
     flags.push("-Clink-arg=--skip-wit-component".into());
     run(cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))?;
     let linked = format!("target/wasm/{TARGET}/component/gatepost_component.wasm");
-    let mut module = ModuleConfig::new().generate_producers_section(false).generate_name_section(false).parse_file(linked)?;
+    let mut module = ModuleConfig::new()
+        .generate_producers_section(false)
+        .generate_name_section(false)
+        .parse_file(linked)?;
     remove_wasi(&mut module)?;
     let component =
         wit_component::ComponentEncoder::default().validate(true).module(&module.emit_wasm())?.encode()?;

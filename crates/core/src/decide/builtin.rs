@@ -107,7 +107,7 @@ impl<'j> Judge<'j> {
         let label = match access {
             Access::Probe => None,
             Access::List => secrets::folder_label(file).filter(|_| {
-                !pattern::is_literal(file) || secrets::folder_label(path::parent(file)).is_none()
+                pattern::is_literal(path::name(file)) == secrets::folder_label(path::parent(file)).is_none()
             }),
             Access::WorkIn => secrets::folder_label(file),
             _ => self.setup.secret_label(file),

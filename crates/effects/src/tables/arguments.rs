@@ -120,6 +120,9 @@ impl Reader<'_, '_> {
                 return self.bundle(text);
             }
         }
+        if let Some(meaning) = text.starts_with('+').then(|| entry.option(text)).flatten() {
+            return self.apply(meaning, at, None);
+        }
         // A project's tool passes what follows `--` to a compiler, whose options its patterns describe.
         if (!text.starts_with('-') || entry.does == Action::Project)
             && let Some((meaning, offset)) = self.lookup(|entry| entry.option_pattern(text))
@@ -385,7 +388,8 @@ impl Reader<'_, '_> {
             // A word that stands for several fills other roles too, and moves the words after it along.
             let repeats = index == usize::from(roles.repeat);
             shifted |= self.has(at, Marks::MANY) && !repeats;
-            if shifted || (repeats && ends_in_listing) || (position + 1 == total && self.has(at, Marks::MANY)) {
+            if shifted || (repeats && ends_in_listing) || (position + 1 == total && self.has(at, Marks::MANY))
+            {
                 let first = index.min(usize::from(roles.repeat));
                 for &other in
                     list.iter().skip(first).filter(|other| **other != role && !takes_the_rest(**other))

@@ -59,7 +59,8 @@ impl<'a> Walker<'a> {
         if !cannot_fail(text) {
             self.may_abandon_line(world);
         }
-        let unconditional = !self.skippable && !text.contains('?') && !text.contains("&&") && !text.contains("||");
+        let unconditional =
+            !self.skippable && !text.contains('?') && !text.contains("&&") && !text.contains("||");
         let mut assigned = Vec::new();
         let mut rest = text;
         while !rest.is_empty() && !self.refused() {

@@ -3,9 +3,9 @@
 use super::Walker;
 use super::assign::{Declared, declares};
 use super::simple::Lookup;
-use super::world::{Held, Jump, Status, World, Worlds};
+use super::world::{Jump, Status, World, Worlds};
 use crate::pattern::{self, UNKNOWN_TEXT};
-use crate::value::{Content, Marks, Stream, Value};
+use crate::value::{Marks, Stream, Value};
 use crate::{Access, Action, path};
 
 const MAX_PUSHED_FOLDERS: usize = 64;
@@ -16,7 +16,7 @@ pub(super) fn tests_a_file(operator: &str) -> bool {
 }
 
 /// Splits a builtin's words into its option letters with their values, and its operands.
-fn options<'w, 'a>(
+pub(super) fn options<'w, 'a>(
     mut words: &'w [Value<'a>],
     with_value: &str,
 ) -> (Vec<(char, Value<'a>)>, &'w [Value<'a>]) {
@@ -79,8 +79,7 @@ impl<'a> Walker<'a> {
             }
             "mapfile" | "readarray" | "getopts" | "wait" => self.fill_variable(name, arguments, &mut world),
             "shopt" => {
-                let harmless =
-                    ["-s", "-q",  "globstar", "failglob", "nocasematch", "inherit_errexit"];
+                let harmless = ["-s", "-q", "globstar", "failglob", "nocasematch", "inherit_errexit"];
                 if !arguments.iter().all(|word| harmless.contains(&&*word.text)) {
                     self.unclear("it changes how the shell reads what follows");
                 }
@@ -125,7 +124,11 @@ impl<'a> Walker<'a> {
             ("cd", []) => self.scalar("HOME", &world).text,
             ("cd", [only]) if only.text == "-" => self.scalar("OLDPWD", &world).text,
             ("popd", []) if is_plain => moved.scope_mut().pushed_folders.pop().unwrap_or(UNKNOWN_TEXT.into()),
-            ("cd" | "pushd", [only]) if is_plain && !only.text.starts_with(['+', '-']) && !only.has(Marks::LISTED) => only.text.clone(),
+            ("cd" | "pushd", [only])
+                if is_plain && !only.text.starts_with(['+', '-']) && !only.has(Marks::LISTED) =>
+            {
+                only.text.clone()
+            }
             _ => {
                 moved.scope_mut().pushed_folders.clear();
                 UNKNOWN_TEXT.into()
@@ -193,73 +196,6 @@ impl<'a> Walker<'a> {
         worlds
     }
 
-    fn echo(&mut self, arguments: &mut [Value<'a>], world: &mut World<'a>) {
-        self.list_globs(arguments, world);
-        if world.output.is_some() {
-            let is_option = |word: &&Value| {
-                word.text.len() > 1
-                    && word
-                        .text
-                        .strip_prefix('-')
-                        .is_some_and(|letters| letters.chars().all(|c| "neE".contains(c)))
-            };
-            let (flags, printed) = arguments.split_at(arguments.iter().take_while(is_option).count());
-            let mut text = self.joined(Held::Array(printed.to_vec()));
-            if !flags.iter().any(|flag| flag.text.contains('n')) {
-                text.text.to_mut().push('\n');
-            }
-            world.print(match text.text.contains('\\') {
-                true if flags.iter().all(|flag| flag.text == "-e") && !flags.is_empty() => unescaped(text),
-                true => Stream::unknown(text.marks),
-                false => Stream::text(text),
-            });
-        }
-        arguments.iter_mut().for_each(|word| word.marks |= Marks::DATA);
-    }
-
-    fn printf(&mut self, arguments: &mut [Value<'a>], world: &mut World<'a>) {
-        self.list_globs(arguments, world);
-        let (letters, operands) = options(arguments, "v");
-        let marks = Held::Array(operands.to_vec()).blurred().marks;
-        let format = operands.first().map_or("", |format| &format.text);
-        // `%n` assigns to the variable that its argument names, and an unknown first word could be `-v`.
-        let directives = format.split('%').skip(1);
-        let counts = directives
-            .map(|rest| rest.trim_start_matches(|c: char| !c.is_alphabetic() || "hjlLtz".contains(c)))
-            .any(|rest| rest.starts_with('n') && !format.contains("%\\n"));
-        let could_assign = counts || pattern::has_unknown(format) || pattern::has_glob(format);
-        if (could_assign && operands.len() > 1)
-            || operands.first().is_some_and(|format| format.has(Marks::SPLITS))
-        {
-            self.unclear("its format could assign to a variable");
-        }
-        let printed = match operands {
-            [format] if !format.text.contains('%') => unescaped(format.clone()),
-            [format, rest @ ..]
-                if format.text == "%s\\n" && rest.iter().any(|word| word.has(Marks::MANY)) =>
-            {
-                Stream::names(rest.iter().map(|word| word.text.to_string()).collect(), marks)
-            }
-            [format, rest @ ..] if format.text == "%s\\n" => Stream::text(
-                Value::new(rest.iter().flat_map(|word| [&*word.text, "\n"]).collect::<String>()).with(marks),
-            ),
-            _ => Stream::unknown(marks),
-        };
-        if letters.is_empty() {
-            world.print(printed);
-        }
-        for (_, target) in letters {
-            self.fill(&target, Held::Scalar(Value::unknown(marks)), world);
-        }
-        arguments.iter_mut().for_each(|word| word.marks |= Marks::DATA);
-    }
-
-    fn fill(&mut self, target: &Value<'a>, held: Held<'a>, world: &mut World<'a>) {
-        if let Some(name) = self.variable_name(target, world) {
-            self.set(name, held, world);
-        }
-    }
-
     fn test(&mut self, arguments: &mut [Value<'a>], world: &mut World<'a>) {
         let mut previous: Option<&Value<'a>> = None;
         for word in &*arguments {
@@ -277,83 +213,6 @@ impl<'a> Walker<'a> {
             previous = Some(word);
         }
         arguments.iter_mut().for_each(|word| word.marks |= Marks::DATA);
-    }
-
-    fn read(&mut self, arguments: &[Value<'a>], mut world: World<'a>) -> Worlds<'a> {
-        let (letters, names) = options(arguments, "adinNptu");
-        if letters.iter().any(|(letter, value)| pattern::is_marker(*letter) || value.has(Marks::SPLITS)) {
-            self.unclear("it names a variable that is known only when it runs");
-        }
-        let whole_lines =
-            letters.iter().all(|(letter, value)| *letter == 'r' || (*letter == 'd' && value.text.is_empty()))
-                && world
-                    .variable("IFS")
-                    .is_none_or(|separators| *separators.held == Held::Scalar(Value::default()));
-        let input = self.input.some_lines();
-        let mut worlds = Worlds::default();
-        if let (Content::Names(lines), [name], true) = (&input.content, names, whole_lines) {
-            for line in lines {
-                let mut world = world.clone();
-                self.fill(name, Held::Scalar(Value::new(line.clone()).with(input.marks)), &mut world);
-                worlds.add(world.with(Status::Succeeded));
-            }
-        }
-        for name in
-            names.iter().chain(letters.iter().filter(|(letter, _)| *letter == 'a').map(|(_, name)| name))
-        {
-            self.fill(name, Held::Scalar(Value::unknown(input.marks)), &mut world);
-        }
-        let status = if worlds.is_empty() { Status::Either } else { Status::Failed };
-        worlds.add(world.with(status));
-        worlds
-    }
-
-    fn fill_variable(&mut self, name: &str, arguments: &[Value<'a>], world: &mut World<'a>) {
-        let (letters, operands) = options(arguments, if name == "wait" { "p" } else { "dnOsuCc" });
-        let unknown_option =
-            arguments.iter().any(|word| word.text.starts_with(pattern::UNKNOWN) || word.has(Marks::SPLITS));
-        if unknown_option || letters.iter().any(|(letter, _)| *letter == 'C' || pattern::is_marker(*letter)) {
-            self.unclear("it can run commands that it is not shown");
-        }
-        let input = self.input.some_lines();
-        let held = match input.content {
-            Content::Names(names) if name != "getopts" && matches!(letters.as_slice(), [('t', _)]) => {
-                Held::Array(
-                    names.into_iter().map(|name| Value::new(name).with(Marks::MANY | input.marks)).collect(),
-                )
-            }
-            _ => Held::Scalar(Value::unknown(input.marks)),
-        };
-        let target = match name {
-            "wait" => letters.iter().find(|(letter, _)| *letter == 'p').map(|(_, target)| target),
-            "getopts" => operands.get(1),
-            _ => operands.first(),
-        };
-        if let Some(target) = target {
-            self.fill(target, held, world);
-        }
-    }
-
-    fn unset(&mut self, arguments: &[Value<'a>], world: &mut World<'a>) {
-        let (letters, names) = options(arguments, "");
-        for name in names {
-            let Some(name) = self.variable_name(name, world) else { continue };
-            if world.function(name).is_some() {
-                world.scope_mut().functions.push((name, None));
-            }
-            if name == "PATH" {
-                self.attach(|walker| walker.does(Action::RunsOther));
-            }
-            if !letters.iter().any(|(letter, _)| *letter == 'f') {
-                // The attribute may be gone with it, so the next subscript could be arithmetic.
-                let attribute = world
-                    .variable(name)
-                    .map(|known| known.attribute)
-                    .filter(|known| *known != Default::default());
-                let attribute = attribute.map_or(Default::default(), |_| super::world::Attribute::Altering);
-                self.store(name, Held::Scalar(Value::unknown(Marks::NONE)), attribute, world);
-            }
-        }
     }
 
     fn set_options(&mut self, arguments: &[Value<'a>], world: &mut World<'a>) {
@@ -399,15 +258,5 @@ impl<'a> Walker<'a> {
                 world.print(Stream::unknown(Marks::NONE));
             }
         }
-    }
-}
-
-/// Text with `\n` and `\t` decoded. Shells differ on the other escapes, so those leave it unknown.
-fn unescaped(value: Value<'_>) -> Stream<'_> {
-    let text = value.text.replace("\\n", "\n").replace("\\t", "\t");
-    if text.contains('\\') {
-        Stream::unknown(value.marks)
-    } else {
-        Stream::text(Value::new(text).with(value.marks))
     }
 }

@@ -218,7 +218,11 @@ impl<'a> Walker<'a> {
             Content::File(file) if !file.starts_with("/dev/") => {
                 self.deeper(|walker| walker.script_file(&file, Some(interpreter), world));
                 if self.disk.versions(&file).next().is_none() {
-                    self.does(if interpreter == Interpreter::Code { Action::InlineCode } else { Action::UnknownValue });
+                    self.does(if interpreter == Interpreter::Code {
+                        Action::InlineCode
+                    } else {
+                        Action::UnknownValue
+                    });
                 }
             }
             Content::Text(text) => {

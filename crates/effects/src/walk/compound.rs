@@ -81,9 +81,8 @@ impl<'a> Walker<'a> {
             }
             CommandKind::ArithmeticFor { header, body } => return self.count(header, body, world),
             CommandKind::Arithmetic(word) => self.arithmetic_word(word, &mut world),
-            CommandKind::Conditional(tests) => {
-                self.maybe_skipped(|walker| tests.iter().for_each(|test| walker.conditional(test, &mut world)))
-            }
+            CommandKind::Conditional(tests) => self
+                .maybe_skipped(|walker| tests.iter().for_each(|test| walker.conditional(test, &mut world))),
             CommandKind::Function { name, body } => self.define(name, body, &mut world),
             CommandKind::Coprocess { body, .. } => {
                 self.unclear("a coprocess reads input that is not known");

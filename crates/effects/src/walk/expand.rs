@@ -297,7 +297,10 @@ fn substituted(stream: Stream<'_>) -> Held<'_> {
             Held::Scalar(Value::new(text.trim_end_matches('\n').to_owned()).with(stream.marks))
         }
         Content::Names(names) => Held::Listing(
-            names.into_iter().map(|name| Value::new(name).with(stream.marks | Marks::MANY | Marks::LISTED)).collect(),
+            names
+                .into_iter()
+                .map(|name| Value::new(name).with(stream.marks | Marks::MANY | Marks::LISTED))
+                .collect(),
         ),
         Content::File(_) | Content::Unknown => {
             Held::Scalar(Value::new(UNKNOWN.to_string()).with(stream.marks))

@@ -10,6 +10,7 @@ use crate::{Access, Action, path, pattern};
 const PIPE: &str = "/dev/fd/pipe-";
 /// The most links that one path is followed through.
 const MAX_HOPS: usize = 8;
+const MAX_LINKS: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Disk<'a> {
@@ -18,6 +19,7 @@ pub(super) struct Disk<'a> {
     links: Vec<(String, String)>,
     /// The names that downloads may have been saved under.
     fetched_names: Vec<String>,
+    has_patterns: bool,
     /// Scripts that a loop may run again, or that may still be running.
     pub open_scripts: Vec<String>,
     /// A file was opened on a descriptor that `/dev/stdout` could then name for writing.
@@ -31,7 +33,8 @@ pub(super) fn is_pipe(path: &str) -> bool {
 fn could_be_same(first: &str, second: &str) -> bool {
     let covers = |wide: &str, other: &str| {
         !pattern::is_literal(wide)
-            && (pattern::matches(wide, other) || pattern::matches(&wide.replace(&format!("/{}", pattern::DEEP), ""), other))
+            && (pattern::matches(wide, other)
+                || pattern::matches(&wide.replace(&format!("/{}", pattern::DEEP), ""), other))
     };
     first == second || covers(first, second) || covers(second, first)
 }
@@ -61,19 +64,29 @@ impl<'a> Disk<'a> {
 
     /// Whether a download that a project's tools could pick up as code was saved in a folder.
     fn holds_downloaded_code(&self, folder: &str) -> bool {
-        const DATA: &str = "csv tsv txt html xml md json jsonl png jpg svg pdf log zip gz tgz xz tar bin dat parquet";
+        const DATA: &str =
+            "csv tsv txt html xml md json jsonl png jpg svg pdf log zip gz tgz xz tar bin dat parquet";
         let is_code = |name: &str| {
             let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
             matches!(name, "package.json" | "pom.xml" | "CMakeLists.txt" | "requirements.txt")
-                || if extension.is_empty() { name.ends_with("file") } else { !DATA.split(' ').any(|known| known == extension) }
+                || if extension.is_empty() {
+                    name.ends_with("file")
+                } else {
+                    !DATA.split(' ').any(|known| known == extension)
+                }
         };
-        self.written.iter().any(|(file, content)| content.marks.has(Marks::DOWNLOADED) && path::is_within(file, folder) && is_code(path::name(file)))
+        self.written.iter().any(|(file, content)| {
+            content.marks.has(Marks::DOWNLOADED) && path::is_within(file, folder) && is_code(path::name(file))
+        })
     }
 
     /// The files that the line wrote below `folder`, as they would be named below `other`.
     pub fn moved_below(&self, folder: &str, other: &str) -> Vec<(String, Stream<'a>)> {
         let moved = |(file, content): &(String, Stream<'a>)| {
-            Some((other.to_owned() + path::below(file, folder).filter(|rest| !rest.is_empty())?, content.clone()))
+            Some((
+                other.to_owned() + path::below(file, folder).filter(|rest| !rest.is_empty())?,
+                content.clone(),
+            ))
         };
         self.written.iter().filter_map(moved).collect()
     }
@@ -89,8 +102,17 @@ impl<'a> Disk<'a> {
         }
     }
 
-    pub fn note_link(&mut self, link: String, target: String) {
-        self.links.push((link, target));
+    /// Says whether the link can be followed: its name is literal, and there are not too many.
+    pub fn note_link(&mut self, link: String, target: String) -> bool {
+        let can_follow = pattern::is_known(&link) && self.links.len() < MAX_LINKS;
+        self.links.extend(can_follow.then_some((link, target)));
+        can_follow
+    }
+
+    /// A bound on the work of comparing a path with all that is known.
+    pub fn cost(&self, file: &str) -> usize {
+        let per_file = if self.has_patterns || !pattern::is_literal(file) { 16 * file.len() } else { 16 };
+        self.size() * per_file + self.links.len() * file.len() * file.len() / 4
     }
 
     pub fn is_linked(&self, file: &str) -> bool {
@@ -118,7 +140,7 @@ impl<'a> Disk<'a> {
 impl<'a> Walker<'a> {
     /// Adds a use of a path that is written relative to `folder`.
     pub(super) fn touch(&mut self, access: Access, written: &str, folder: &str) {
-        if written.is_empty() || !self.spend(64 + written.len() + folder.len() + 16 * self.disk.size()) {
+        if written.is_empty() || !self.spend(64 + written.len() + folder.len()) {
             return;
         }
         if access == Access::Execute
@@ -130,7 +152,9 @@ impl<'a> Walker<'a> {
         if path.starts_with("/dev/") && self.is_stream(access, &path) {
             return;
         }
-        if self.defining && pattern::has_unknown(&path) {
+        if (self.defining && pattern::has_unknown(&path))
+            || (self.disk.size() > 0 && !self.spend(self.disk.cost(&path)))
+        {
             return;
         }
         let spell =
@@ -141,7 +165,8 @@ impl<'a> Walker<'a> {
         }
         if self.disk.size() > 0
             && matches!(access, Access::Execute | Access::WorkIn)
-            && (self.disk.marks_of(&path).has(Marks::DOWNLOADED) || self.disk.holds_downloaded_code(&path)) {
+            && (self.disk.marks_of(&path).has(Marks::DOWNLOADED) || self.disk.holds_downloaded_code(&path))
+        {
             self.does(Action::RunsDownloadedFile);
         }
         // A glob would later hand such a name to a program as an option.
@@ -155,7 +180,9 @@ impl<'a> Walker<'a> {
         let mut pending = self.disk.through_links(spelled);
         for _ in 0..MAX_HOPS {
             let Some(target) = pending.pop() else { return };
-            self.spend(target.len() * self.disk.links.len());
+            if !self.spend(self.disk.cost(&target)) {
+                return;
+            }
             pending.extend(self.disk.through_links(&target));
             self.emit(Effect::File(FileUse { access, path: path::resolve("/", &target), spelled: None }));
         }
@@ -186,9 +213,10 @@ impl<'a> Walker<'a> {
 
     /// Notes what a file is given, so that running it later in the line is judged by that.
     pub(super) fn record_content(&mut self, file: &str, mut content: Stream<'a>, append: bool) {
-        if file.starts_with("/dev/") || !self.spend(16 * self.disk.size()) {
+        if file.starts_with("/dev/") || !self.spend(self.disk.cost(file)) {
             return;
         }
+        self.disk.has_patterns |= !pattern::is_literal(file);
         if let (true, Some(mut before)) = (append, self.disk.versions(file).last().cloned()) {
             if let Content::Text(text) = &before.content {
                 self.spend(text.len());
@@ -214,12 +242,10 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Words given to a program that may do anything with them.
+    /// The words after the name of a program that may do anything with them.
     pub(super) fn mention_all(&mut self, words: &[Value<'a>], folder: &str) {
-        let mut previous = "";
-        for word in words {
-            self.mention(previous, &word.text, folder);
-            previous = &word.text;
+        for (previous, word) in words.iter().zip(words.iter().skip(1)) {
+            self.mention(&previous.text, &word.text, folder);
         }
     }
 
@@ -228,6 +254,10 @@ impl<'a> Walker<'a> {
         let path = word.split_once('=').map_or(word, |(_, value)| value).trim_start_matches('@');
         if pattern::has_unknown(word) {
             self.does(Action::UnknownValue);
+        }
+        // As in `setup.py upload` and `./run.sh deploy`.
+        if previous.contains('.') && matches!(word, "deploy" | "publish" | "upload") {
+            self.does(Action::Publish);
         }
         if !path.starts_with('-') && !path.contains([' ', '\n']) && !path.contains("://") {
             self.touch(if loads { Access::Load } else { Access::Mention }, path, folder);

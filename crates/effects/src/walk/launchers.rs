@@ -140,6 +140,7 @@ impl<'a> Walker<'a> {
     fn xargs(&mut self, words: &mut [Value<'a>], world: &mut World<'a>) {
         let (options, start) = self.launcher_options(&XARGS, words);
         let (mut input, mut placeholder) = (self.input.clone(), None);
+        let splits = !options.iter().any(|(letter, _)| matches!(letter, '0' | 'd'));
         for (letter, value) in options {
             match (letter, value) {
                 ('a', Some(file)) => {
@@ -157,6 +158,11 @@ impl<'a> Walker<'a> {
             *text = text.replace([' ', '\t'], "\n").into();
         }
         let items: Vec<Value<'a>> = match input.some_lines().content {
+            Content::Names(names)
+                if splits && names.iter().any(|name| name.contains([' ', '\t', '\'', '"', '\\'])) =>
+            {
+                vec![Value::unknown(input.marks)]
+            }
             Content::Names(names) => names
                 .into_iter()
                 .filter(|name| !name.is_empty())
@@ -185,7 +191,11 @@ impl<'a> Walker<'a> {
             });
             if placeholder.is_none() || appends {
                 let several = |item: &Value<'a>| {
-                    item.clone().with(if pattern::has_unknown(&item.text) { Marks::SPLITS } else { Marks::MANY | Marks::LISTED })
+                    item.clone().with(if pattern::has_unknown(&item.text) {
+                        Marks::SPLITS
+                    } else {
+                        Marks::MANY | Marks::LISTED
+                    })
                 };
                 let mut command: Vec<_> = template.iter().cloned().chain(items.iter().map(several)).collect();
                 walker.run_wrapped(&mut command, Lookup::Program, world);

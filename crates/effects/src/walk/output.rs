@@ -37,6 +37,7 @@ impl<'a> Walker<'a> {
         let line = |text: &str| Stream::text(Value::new(format!("{text}\n")).with(marks));
         match (reading.prints, files.as_slice()) {
             (Prints::Number | Prints::Count, []) if reads_input => line(pattern::NUMBER_TEXT),
+            (Prints::Numbers, []) if !reading.has_options => Stream::names(vec![NUMBER.to_string()], marks),
             (Prints::Count, [(_, file)]) if !file.has(Marks::MANY) && !reading.recursive => {
                 line(pattern::NUMBER_TEXT)
             }
@@ -69,7 +70,10 @@ impl<'a> Walker<'a> {
 
 /// The names that a search through a listing spells out, since they may be those of secrets.
 fn sought_names(regex: &str) -> impl Iterator<Item = String> {
-    let names = regex.split('|').take(8).map(|choice| path::name(choice).replace(['\\', '^', '$', '(', ')'], "").replace(".*", ""));
+    let names = regex
+        .split('|')
+        .take(8)
+        .map(|choice| path::name(choice).replace(['\\', '^', '$', '(', ')'], "").replace(".*", ""));
     names.filter(|name| name.len() > 2 && pattern::is_literal(name)).map(|name| format!("./{name}"))
 }
 

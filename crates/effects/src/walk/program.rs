@@ -58,8 +58,8 @@ impl<'a> Walker<'a> {
             if lookup == Lookup::Module && super::roles::names_a_release(name) {
                 self.does(Action::Publish);
             }
-            self.touch(Access::WorkIn, &world.folder.clone(), "");
-            self.mention_all(words.get(1..).unwrap_or_default(), &world.folder.clone());
+            self.touch(Access::WorkIn, &world.folder, "");
+            self.mention_all(words, &world.folder);
             self.note_instructions();
             return world.print(Stream::unknown(marks));
         };

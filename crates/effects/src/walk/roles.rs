@@ -30,22 +30,6 @@ pub(super) fn names_a_release(name: &str) -> bool {
     !checks && words().any(releases)
 }
 
-/// Whether the operand of `git checkout` is more likely a path than a branch.
-fn looks_like_path(word: &str) -> bool {
-    const USUAL_NAMES: &str = "src lib test tests spec docs app apps packages crates scripts bin config public \
-        include cmd internal pkg Makefile Dockerfile Gemfile LICENSE README";
-    let extension = path::name(word).rsplit_once('.').map(|(_, extension)| extension);
-    let first = word.split('/').next().unwrap_or_default();
-    word.starts_with(['.', '/', ':'])
-        || word.ends_with('/')
-        || word.contains(['*', '?', '['])
-        || pattern::has_glob(word)
-        || extension.is_some_and(|extension| extension != "x" && extension.starts_with(char::is_alphabetic))
-        || USUAL_NAMES.split(' ').any(|name| {
-            name == word || (name == first && matches!(first, "src" | "lib" | "packages" | "crates"))
-        })
-}
-
 pub(super) fn access_of(role: Role, recursive: bool) -> Option<Access> {
     Some(match (role, recursive) {
         (Role::Probe, _) => Access::Probe,
@@ -231,7 +215,7 @@ impl<'a> Walker<'a> {
             Role::Script if text != "-" => self.script_file(text, reading.entry.interpreter, world),
             Role::Revision => self.revision(text, folder),
             Role::Branch => self.branch_or_path(reading, used, text, folder),
-            Role::Url => self.address(text, reading.does == Action::Download, folder),
+            Role::Url => self.address(reading, text, folder),
             Role::Send => self.request_text(text, folder),
             Role::Code => self.inline_code(&word.tail(used.offset), folder),
             Role::Task => self.task(text),
@@ -264,11 +248,16 @@ impl<'a> Walker<'a> {
     /// Notes what a program puts in a file. A compiler's output and a change of mode are not text of the line's.
     fn note_written(&mut self, reading: &Reading, used: &Use, file: String, marks: Marks) {
         let converts = !used.is_operand || reading.uses.iter().any(|other| other.role == Role::Read);
-        let is_rewritten = || (used.role == Role::Edit || converts) && self.disk.versions(&file).next().is_some();
+        let is_rewritten =
+            || (used.role == Role::Edit || converts) && self.disk.versions(&file).next().is_some();
         let content = match reading.prints {
             Prints::Input if used.is_operand && !reading.has_options => self.input.clone(),
             Prints::Input => Stream::unknown(marks),
-            _ if (reading.does == Action::Report && used.role == Role::Write && converts) || is_rewritten() => Stream::unknown(marks),
+            _ if (reading.does == Action::Report && used.role == Role::Write && converts)
+                || is_rewritten() =>
+            {
+                Stream::unknown(marks)
+            }
             _ => return,
         };
         self.record_content(&file, content, false);
@@ -279,73 +268,6 @@ impl<'a> Walker<'a> {
             .commands
             .get(self.current)
             .is_some_and(|command| command.effects.contains(&Effect::Does(Action::Download)))
-    }
-
-    fn revision(&mut self, text: &str, folder: &str) {
-        if [":!", ":^", ":(exclude"].iter().any(|start| text.starts_with(start)) {
-            return;
-        }
-        let file = match text.rsplit_once(':') {
-            Some((_, file)) => file.rsplit_once(')').map_or(file, |(_, file)| file).trim_start_matches('/'),
-            None => text,
-        };
-        self.touch(Access::Read, &pattern::from_glob(file), folder);
-    }
-
-    fn branch_or_path(&mut self, reading: &Reading, used: &Use, text: &str, folder: &str) {
-        let has_paths = reading.uses.iter().any(|other| other.is_operand && other.word != used.word);
-        if used.after_dashes || has_paths || looks_like_path(text) {
-            self.does(Action::Discard);
-            self.touch(Access::Write, text, folder);
-        } else if !pattern::is_known(text) {
-            self.does(Action::UnknownValue);
-        }
-    }
-
-    fn address(&mut self, text: &str, downloads: bool, folder: &str) {
-        if text.contains([pattern::UNKNOWN, pattern::STAR, pattern::DEEP]) {
-            self.does(Action::UnknownValue);
-        }
-        let scheme = text.split_once(':').map_or("", |(scheme, _)| scheme).to_ascii_lowercase();
-        if scheme == "file" {
-            let file = text.get(5..).unwrap_or_default().trim_start_matches("//localhost");
-            let file = crate::tools::percent_decoded(file.split(['?', '#']).next().unwrap_or_default());
-            if file.contains(['{', '[']) {
-                self.does(Action::UnknownValue);
-            }
-            return self.touch(Access::ReadTree, &file, folder);
-        }
-        // These run a helper, or send whatever bytes the address holds.
-        if text.contains("::") && !text.contains('[')
-            || matches!(&*scheme, "gopher" | "dict" | "telnet" | "smtp" | "smtps")
-            || scheme.contains('{')
-        {
-            self.does(Action::Upload);
-        }
-        if text.starts_with(['/', '.']) {
-            self.touch(if downloads { Access::ReadTree } else { Access::WorkIn }, text, folder);
-        }
-        if downloads {
-            self.disk.note_download(text);
-        }
-        self.emit(Effect::Contacts(text.to_owned()));
-    }
-
-    fn request_text(&mut self, text: &str, folder: &str) {
-        if text.contains([pattern::UNKNOWN, pattern::DEEP]) {
-            self.does(Action::UnknownValue);
-        }
-        let named = |(name, _): &(&str, &str)| {
-            name.trim_end_matches(['=', ':'])
-                .bytes()
-                .all(|b| b.is_ascii_alphanumeric() || b"_-[]".contains(&b))
-        };
-        if let Some((_, file)) = text.split_once(['@', '<']).filter(named).filter(|(_, file)| *file != "-") {
-            self.touch(Access::Read, file.split(';').next().unwrap_or_default().trim_matches('"'), folder);
-            self.does(Action::Upload);
-        } else if text.ends_with("@-") {
-            self.does(Action::Upload);
-        }
     }
 
     fn requirement(&mut self, text: &str, folder: &str) {

@@ -80,8 +80,14 @@ impl<'a> Walker<'a> {
             // Whether a prefix outlives its command depends on the command and the shell's mode.
             for assignment in assignments {
                 let left = world.variable(assignment.name).map(|variable| variable.held.blurred());
-                let inherited = if crate::is_secret_name(assignment.name) { Marks::SECRET } else { Marks::NONE };
-                self.store(assignment.name, Held::Scalar(left.unwrap_or_default().with(inherited)), Attribute::Plain, world);
+                let inherited =
+                    if crate::is_secret_name(assignment.name) { Marks::SECRET } else { Marks::NONE };
+                self.store(
+                    assignment.name,
+                    Held::Scalar(left.unwrap_or_default().with(inherited)),
+                    Attribute::Plain,
+                    world,
+                );
             }
             if !had_separators && assignments.iter().any(|assignment| assignment.name == "IFS") {
                 world.scope_mut().variables.retain(|(name, _)| *name != "IFS");
@@ -168,11 +174,11 @@ impl<'a> Walker<'a> {
 
     /// A command whose name is not known until it runs.
     fn unnamed(&mut self, words: &[Value<'a>], world: &World<'a>) {
-        let Some((name, arguments)) = words.split_first() else { return };
+        let Some(name) = words.first() else { return };
         if name.has(Marks::DOWNLOADED) {
             self.does(Action::RunsDownload);
         }
-        self.mention_all(arguments, &world.folder);
+        self.mention_all(words, &world.folder);
         let is_script = name.text.contains('/') && !pattern::has_unknown(&name.text);
         if is_script {
             self.touch(crate::Access::Execute, &name.text, &world.folder);

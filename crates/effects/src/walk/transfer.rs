@@ -4,7 +4,7 @@ use super::Walker;
 use crate::tables::arguments::{Reading, Use};
 use crate::value::{Content, Stream, Value};
 use crate::vocabulary::Role;
-use crate::{Access, path, pattern};
+use crate::{Access, Action, path, pattern};
 
 /// Whether `source` is the template of the environment file `target`.
 fn is_template_of(source: &str, target: &str) -> bool {
@@ -38,7 +38,11 @@ impl<'a> Walker<'a> {
                         && word.text.contains(letter))
             })
         };
+        let is_symbolic = has_letter('s', "--symbolic") && !has_letter('r', "--relative");
         for destination in destinations {
+            if !self.spend(256 * reading.uses.len()) {
+                return;
+            }
             let target = path::resolve_with_home(folder, self.home, destination);
             let is_folder = destination.ends_with(['/', '.']) || sources().nth(1).is_some();
             let whole_trees = reading.recursive || sources().any(|used| used.role == Role::Moved);
@@ -62,9 +66,7 @@ impl<'a> Walker<'a> {
                 }
                 for made in [Some(inside), (!is_folder).then(|| target.clone())].into_iter().flatten() {
                     // A symbolic link's target is read from the folder that the link is in.
-                    let from_link = used.role == Role::Linked
-                        && has_letter('s', "--symbolic")
-                        && !has_letter('r', "--relative");
+                    let from_link = used.role == Role::Linked && is_symbolic;
                     let is_guess = !is_folder && made != target;
                     let original =
                         path::resolve(if from_link { path::parent(&made) } else { folder }, source);
@@ -76,6 +78,9 @@ impl<'a> Walker<'a> {
 
     /// Notes that `made` now has the content of `original`, or leads to it.
     fn made_from(&mut self, made: String, original: String, role: Role, is_guess: bool) {
+        if !self.spend(256 + self.disk.cost(&original)) {
+            return;
+        }
         if role == Role::Linked && !is_guess {
             self.touch(Access::Link, &original, "");
         }
@@ -83,7 +88,8 @@ impl<'a> Walker<'a> {
             && !path::is_within(&original, &made)
             && !is_guess
         {
-            self.disk.note_link(made.clone(), original.clone());
+            let is_followed = self.disk.note_link(made.clone(), original.clone());
+            self.does(if is_followed { Action::Report } else { Action::UnknownValue });
         }
         for (file, content) in self.disk.moved_below(&original, &made) {
             self.spend(file.len() + 1024);
