@@ -19,12 +19,12 @@ function coreModule(name: string): WebAssembly.Module {
   return module;
 }
 
-/** jco throws the error side of a WIT `result` as an error with a payload. */
+/** jco throws the error side of a WIT `result` as it is; a trap is an `Error`. */
 function attempt<T>(call: () => T): T | PolicyError {
   try {
     return call();
   } catch (error) {
-    if (error instanceof Error && "payload" in error) return new PolicyError(error.payload as Wit.Problem);
+    if (typeof error === "object" && error && "source" in error) return new PolicyError(error as Wit.Problem);
     throw error;
   }
 }

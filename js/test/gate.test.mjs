@@ -51,7 +51,7 @@ test("a broken policy throws with its position", () => {
     name: "PolicyError",
     source: "policy",
     line: 3,
-    message: /maybe/,
+    message: /`decision` must be one of/,
   });
 });
 

@@ -137,6 +137,7 @@ test("of two channels the first answer wins and closes the other", async () => {
   const channel = [manualChannel(), manualChannel()];
   const gate = askingGate({ channel });
   const settled = [gate.settle(bash("make")), gate.settle(bash("make test"))];
+  await tick();
   channel[1].asked[0].answer({ choice: "deny", actor: "second" });
   channel[0].asked[0].answer({ choice: "allow-once", actor: "first" });
   channel[0].asked[1].answer({ choice: "allow-once", actor: "first" });

@@ -34,7 +34,7 @@ test("a trap blocks the call, and the next instance has the policy, grants and s
   assert.throws(() => gate.reconfigure({ policy: "{" }));
   const { decision, reason } = trap(gate);
   assert.equal(decision, "deny");
-  assert.match(reason, /component failed \(unreachable\)/);
+  assert.match(reason, /component failed \(.*unreachable/);
   assert.equal(gate.evaluate(bash("make")).step, "grant");
   assert.equal(gate.evaluate(bash("ls")).decision, "ask");
   assert.equal(gate.mask("k3y-0f-the-k1ngd0m"), "[masked]");

@@ -30,13 +30,15 @@ export class Countdown {
       clock: () => BigInt(Math.max(0, Math.floor(this.#clock()))),
     });
     const approvals = {
-      timeoutMs: forEver || timeoutMs === undefined ? undefined : wholeMs(timeoutMs),
+      timeoutMs: forEver || timeoutMs === undefined ? undefined : Math.max(0, Math.ceil(timeoutMs)),
       onTimeout,
     };
     const settings = { policy: { version: 1, builtinLevels: false, approvals } };
     const config = lowerConfig(settings, "", survey({ links: false }).facts);
     this.#component.configure({ ...config, channel: "connected" });
-    this.#step();
+    // With no time at all, a step now would end the wait before its one poll.
+    if (approvals.timeoutMs === 0) this.#deadline = 1;
+    else this.#step();
     if (!forEver) this.#clock = () => Number(now()) - start;
   }
 
@@ -63,9 +65,4 @@ export class Countdown {
     const { decision, reason } = progress.val;
     return { decision: decision === "allow" ? "allow" : "deny", reason };
   }
-}
-
-/** A policy's time-out is a whole number of milliseconds, at least one. */
-function wholeMs(ms: number): number {
-  return Math.max(1, Math.ceil(ms));
 }

@@ -46,13 +46,14 @@ function compact<T extends object>(value: T): T {
 
 function adapt(
   approvals: ApprovalChannel,
+  policy: GatePolicy,
   pending: Map<string, ApprovalRequest>,
   time: () => string,
 ): Channel {
   return {
     async ask({ runId, id, tool, input, reason }, { signal, confirm }) {
-      const asked = { runId, toolCallId: id, toolName: tool, input: JSON.parse(input), reason };
-      const request = compact({ ...asked, requestedAt: time() });
+      const asked = { runId, toolCallId: id, toolName: tool, input: JSON.parse(input) };
+      const request = compact({ ...asked, reason: policy.ownReason(reason), requestedAt: time() });
       pending.set(id, request);
       confirm(true);
       // A channel that ignores the signal must not keep an ended call waiting.
@@ -81,7 +82,7 @@ export function createGateExtension(options: GateExtensionOptions): GateExtensio
   const gate = createGate({
     runId,
     policy: policy.document,
-    channel: approvals && adapt(approvals, pending, time),
+    channel: approvals && adapt(approvals, policy, pending, time),
     requireChannel: true,
     // A clock that stands still leaves the deadline to the channel's own.
     now: approvals && selfTimed.has(approvals) ? () => 0 : Date.now,

@@ -89,6 +89,12 @@ export class GatePolicy {
     return Uint32Array.from(skipped);
   }
 
+  /** @internal The reason, if it is the caller's own and not one that the gate made up. */
+  ownReason(reason: string | undefined): string | undefined {
+    const isOwn = reason === this.#defaultReason || this.rules.some((rule) => rule.reason === reason);
+    return isOwn ? reason : undefined;
+  }
+
   /** @internal A rule or a default that gave no reason has none here either. */
   present({ decision, reason, step, rule: place }: Verdict): GateVerdict {
     const index = step === "tool-rule" ? place?.match(/^toolRules\[(\d+)\]$/)?.[1] : undefined;

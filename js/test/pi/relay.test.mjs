@@ -3,14 +3,18 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { chromium } from "playwright-core";
 import { runPrint, startRpc } from "./drive-pi.mjs";
 import { bash, PATIENCE_MS, POLICY, ROOT, sandboxFor, until } from "./sandbox.mjs";
 
 const CLI = process.env.GATEPOST_BIN ?? join(ROOT, "target/debug/gatepost");
-const BROWSER = process.env.CHROMIUM ?? ["/usr/bin/chromium", "/usr/bin/chromium-browser"].find(existsSync);
+const BROWSER =
+  process.env.CHROMIUM ??
+  process.env.PATH.split(delimiter)
+    .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
+    .find(existsSync);
 const policy = (approvals) => ({ version: 1, currentMode: "low", approvals });
 const outcome = ({ decision, ending, actor }) => [decision, ending, actor].filter(Boolean).join(" ");
 
@@ -49,7 +53,8 @@ async function startRelay(sandbox) {
 }
 
 async function openInbox(sandbox, relay) {
-  const browser = await chromium.launch({ executablePath: BROWSER });
+  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+  const browser = await chromium.launch({ executablePath: BROWSER, args });
   sandbox.onClose(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 390, height: 844 } });
   page.setDefaultTimeout(PATIENCE_MS);
