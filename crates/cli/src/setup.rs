@@ -94,7 +94,7 @@ impl PolicyFile {
     }
 
     pub fn project(root: &Path) -> Result<Self> {
-        let path = root.join(".pi/perm-rules.json");
+        let path = Path::new(&absolute(root)?).join(".pi/perm-rules.json");
         // A cloned repository could link it to a pipe or a terminal, where a read never ends.
         ensure!(path.is_file() || !path.exists(), "cannot read {}: it is not a plain file", path.display());
         Ok(Self { text: read_document(&path)?, path })

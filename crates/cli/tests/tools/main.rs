@@ -1,0 +1,13 @@
+//! The policy tools, through the real binary in throwaway homes.
+
+#![cfg(unix)]
+
+mod check;
+mod docs;
+mod explain;
+mod home;
+mod import;
+mod log;
+mod policy;
+mod replay;
+mod suggest;
