@@ -96,6 +96,11 @@ impl<'a> Value<'a> {
         pattern::is_literal(&self.text)
     }
 
+    /// Whether the word stands for any number of names, or none.
+    pub fn is_many(&self) -> bool {
+        self.has(Marks::MANY)
+    }
+
     /// Whether the word is an option before a subcommand, as in `git -C dir push`.
     pub fn is_global_option(&self) -> bool {
         self.has(Marks::GLOBAL)

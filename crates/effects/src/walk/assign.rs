@@ -195,8 +195,10 @@ impl<'a> Walker<'a> {
     ) -> Worlds<'a> {
         let (mut shown, mut items) = (Vec::new(), Vec::new());
         for word in words {
+            let has_braces =
+                word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{')));
             let assigned = match word.parts.split_first() {
-                Some((Part::Bare(text), rest)) if !text.contains('{') => text
+                Some((Part::Bare(text), rest)) if !has_braces => text
                     .split_once('=')
                     .filter(|(name, _)| is_name(name))
                     .map(|(name, start)| (name, start, rest)),

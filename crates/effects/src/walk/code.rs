@@ -93,10 +93,7 @@ impl<'a> Walker<'a> {
                     walker.store(name, Held::Scalar(value), Default::default(), &mut world);
                 }
             }
-            let shell_depth = replace(&mut walker.shell_depth, walker.depth + 1);
-            let worlds = walker.shell_text(text, world);
-            walker.shell_depth = shell_depth;
-            worlds
+            walker.ignoring_failure(false, |walker| walker.shell_text(text, world))
         });
         (self.calls, self.loops) = (calls, loops);
     }
@@ -120,11 +117,11 @@ impl<'a> Walker<'a> {
         let at_exit = operands.all(|signal| {
             matches!(&*signal.text, "EXIT" | "0" | "INT" | "TERM" | "HUP" | "SIGINT" | "SIGTERM")
         });
-        let after = self.shell_text(&action, world.clone());
+        let after = self.trap_action(&action, world.clone());
         let changes_state =
             after.iter().any(|after| after.folder != world.folder || after.scope != world.scope);
         if !at_exit {
-            self.shell_text(&action, World::new(pattern::UNKNOWN_TEXT));
+            self.trap_action(&action, World::new(pattern::UNKNOWN_TEXT));
         }
         if !at_exit && changes_state {
             self.unclear("its trap changes the shell between commands");
@@ -136,6 +133,10 @@ impl<'a> Walker<'a> {
         arguments.iter_mut().for_each(|word| word.marks |= Marks::DATA);
     }
 
+    fn trap_action(&mut self, action: &Value<'a>, world: World<'a>) -> Worlds<'a> {
+        self.ignoring_failure(true, |walker| walker.shell_text(action, world))
+    }
+
     /// Walks the traps that were set since there were `from`, in the states that a shell ends in.
     pub(super) fn run_traps(&mut self, from: usize, worlds: &Worlds<'a>) {
         if self.traps.len() <= from {
@@ -145,7 +146,7 @@ impl<'a> Walker<'a> {
             let outer = replace(&mut self.span, span);
             for world in worlds.iter() {
                 self.attach(|walker| {
-                    _ = walker.shell_text(&action, World { jump: Jump::None, ..world.clone() })
+                    _ = walker.trap_action(&action, World { jump: Jump::None, ..world.clone() })
                 });
             }
             self.span = outer;

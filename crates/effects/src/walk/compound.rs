@@ -68,7 +68,9 @@ impl<'a> Walker<'a> {
                 let wanted = if *until { Status::Failed } else { Status::Succeeded };
                 return self.repeat(world.into(), &mut |walker, world, left| {
                     let mut ended = Worlds::default();
-                    let entered = keep_if(wanted, walker.list(condition, world.clone().into()), &mut ended);
+                    let tested =
+                        walker.ignoring_failure(true, |walker| walker.list(condition, world.clone().into()));
+                    let entered = keep_if(wanted, tested, &mut ended);
                     let mut again = walker.branch(body, entered, &world);
                     while let Some(world) = ended.pop() {
                         if world.jump == Jump::None { left.add(world) } else { again.add(world) }
@@ -109,7 +111,8 @@ impl<'a> Walker<'a> {
     ) -> Worlds<'a> {
         let (mut done, mut undecided) = (Worlds::default(), Worlds::from(world.clone()));
         for (condition, body) in branches {
-            let tested = self.branch(condition, std::mem::take(&mut undecided), &world);
+            let reaching = std::mem::take(&mut undecided);
+            let tested = self.ignoring_failure(true, |walker| walker.branch(condition, reaching, &world));
             let entered = keep_if(Status::Succeeded, tested, &mut undecided);
             done.extend(self.branch(body, entered, &world));
         }

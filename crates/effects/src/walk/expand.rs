@@ -149,7 +149,16 @@ impl<'a> Walker<'a> {
             if nth > 0 {
                 fields.end();
             }
-            if quoted { fields.push(&value.text, value.marks) } else { fields.push_split(value) }
+            if quoted {
+                fields.push(&value.text, value.marks)
+            } else {
+                fields.push_split(value)
+            }
+            // In quotes, the lines after a name stay in its word.
+            if quoted && is_listing && held.values().len() > 1 {
+                fields.end();
+                fields.push(&format!("{}\n{}", value.text, pattern::STAR), value.marks);
+            }
         }
     }
 
@@ -285,7 +294,9 @@ impl<'a> Walker<'a> {
         world: &World<'a>,
         step: impl FnOnce(&mut Self, World<'a>) -> super::world::Worlds<'a>,
     ) -> Stream<'a> {
-        self.sharing_input(|walker| walker.process(|walker| step(walker, world.captured())))
+        self.ignoring_failure(true, |walker| {
+            walker.sharing_input(|walker| walker.process(|walker| step(walker, world.captured())))
+        })
     }
 }
 

@@ -6,6 +6,17 @@ use crate::value::Stream;
 use gatepost_shell::{Command, CommandKind, Follows, Pipeline};
 use std::mem::replace;
 
+/// Follows `set -e` only where it surely applies: at a simple command.
+fn exit_on_failure(pipeline: &Pipeline<'_>, worlds: &mut Worlds<'_>) {
+    if let [Command { kind: CommandKind::Simple { .. }, .. }] = pipeline.commands.as_slice() {
+        for world in worlds.iter_mut() {
+            if world.status == Status::Failed && world.scope.as_ref().is_some_and(|s| s.exits_on_failure) {
+                world.jump = Jump::Exit;
+            }
+        }
+    }
+}
+
 impl<'a> Walker<'a> {
     pub(super) fn list(&mut self, list: &[Pipeline<'a>], mut worlds: Worlds<'a>) -> Worlds<'a> {
         let walked = self.deeper(|walker| {
@@ -50,9 +61,10 @@ impl<'a> Walker<'a> {
                     next.add(world.clone().with(status));
                 }
                 reached = true;
-                let mut after = self.pipeline(pipeline, world);
-                if position + 1 == chain.len() {
-                    self.exit_on_failure(pipeline, &mut after);
+                let is_tested = self.ignores_failure || pipeline.negated || position + 1 < chain.len();
+                let mut after = self.ignoring_failure(is_tested, |walker| walker.pipeline(pipeline, world));
+                if !is_tested {
+                    exit_on_failure(pipeline, &mut after);
                 }
                 next.extend(after);
             }
@@ -65,18 +77,11 @@ impl<'a> Walker<'a> {
         worlds
     }
 
-    /// Follows `set -e` only where it surely applies: at a simple command of the shell's own text.
-    fn exit_on_failure(&self, pipeline: &Pipeline<'a>, worlds: &mut Worlds<'a>) {
-        let is_simple =
-            matches!(pipeline.commands.as_slice(), [Command { kind: CommandKind::Simple { .. }, .. }]);
-        if self.depth == self.shell_depth && is_simple && !pipeline.negated {
-            for world in worlds.iter_mut() {
-                if world.status == Status::Failed && world.scope.as_ref().is_some_and(|s| s.exits_on_failure)
-                {
-                    world.jump = Jump::Exit;
-                }
-            }
-        }
+    pub(super) fn ignoring_failure<T>(&mut self, ignores: bool, step: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = replace(&mut self.ignores_failure, ignores);
+        let result = step(self);
+        self.ignores_failure = outer;
+        result
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline<'a>, world: World<'a>) -> Worlds<'a> {
@@ -167,7 +172,7 @@ impl<'a> Walker<'a> {
             let input = replace(&mut self.input, Stream::unknown(self.marks_seen));
             let mut worlds = worlds.clone();
             worlds.iter_mut().for_each(|world| world.jump = Jump::None);
-            self.list(&list, worlds);
+            self.ignoring_failure(true, |walker| walker.list(&list, worlds));
             self.input = input;
         }
     }

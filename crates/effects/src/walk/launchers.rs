@@ -179,6 +179,9 @@ impl<'a> Walker<'a> {
                 if !placeholder.is_literal() || placeholder.text.is_empty() {
                     return walker.unclear("its placeholder is known only when it runs");
                 }
+                if template.first().is_some_and(|name| name.text.contains(&*placeholder.text)) {
+                    walker.unclear("only some versions of xargs fill in a program's name");
+                }
                 items.iter().for_each(|item| walker.run_filled(&template, &placeholder.text, item, world));
             }
             // A later `-n` or `-L` makes xargs drop the placeholder, and append after all.

@@ -58,8 +58,8 @@ pub(crate) struct Walker<'a> {
     calls_outside_fork: usize,
     /// How many loops of this process and function are open.
     loops: usize,
-    /// The depth of the current shell's own statements.
-    shell_depth: usize,
+    /// Walking text in which `set -e` may not apply: a condition, a substitution, a trap.
+    ignores_failure: bool,
     in_background: bool,
     /// Walking an operand that bash may skip.
     skippable: bool,
@@ -102,7 +102,7 @@ impl<'a> Walker<'a> {
             calls: Vec::new(),
             calls_outside_fork: 0,
             loops: 0,
-            shell_depth: 0,
+            ignores_failure: false,
             in_background: false,
             skippable: false,
             tracing: false,

@@ -20,11 +20,11 @@ fn stands_for(predicted: &str, actual: &str) -> bool {
         || (predicted.starts_with("/dev/fd/") && actual.starts_with("/dev/fd/"))
 }
 
-/// A word that is not literal may stand for any number of words.
+/// A word that is not literal, or is from a listing, may stand for any number of words.
 fn words_match(predicted: &[Value], actual: &[String]) -> bool {
     let Some((word, later)) = predicted.split_first() else { return actual.is_empty() };
     let fitting = actual.iter().take_while(|actual| stands_for(&word.text, actual)).count();
-    let mut counts = if word.is_literal() { 1..=fitting.min(1) } else { 0..=fitting };
+    let mut counts = if word.is_literal() && !word.is_many() { 1..=fitting.min(1) } else { 0..=fitting };
     counts.any(|count| words_match(later, &actual[count..]))
 }
 
