@@ -25,6 +25,9 @@ pub enum Command {
 #[command(after_help = "Exit code: 0 passed, 1 failed, 2 the policy is broken or cannot be read.")]
 pub struct TestArgs {
     /// The policy [default: GATEPOST_POLICY, else perm-rules.json in pi's agent folder]
+    #[arg(conflicts_with = "policy")]
+    file: Option<PathBuf>,
+    /// The same as FILE
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
     /// Whose tools the tests name
@@ -81,7 +84,7 @@ pub fn run_tests(gates: &mut Gates, place: &Place) -> Result<Vec<Outcome>> {
 }
 
 pub fn run(Command::Test(args): Command) -> Result<ExitCode> {
-    let mut gates = Gates::new(PolicyFile::user(args.policy.as_deref())?);
+    let mut gates = Gates::new(PolicyFile::user(args.file.as_deref().or(args.policy.as_deref()))?);
     let place = Place::new(&args.agent, args.cwd.map_or_else(empty_workspace, Ok)?)?;
     let mut warnings = gates.at(&place, None)?.status.warnings.clone();
     warnings.extend(inspection(&gates.policy)?.dead_rules);

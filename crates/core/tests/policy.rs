@@ -332,3 +332,17 @@ fn other_agents_tools_meet_the_same_rules() {
         );
     }
 }
+
+#[test]
+fn a_rule_finds_its_tool_despite_letter_case_and_spaces() {
+    for (named, decision, tool, expected) in [
+        ("BASH", "deny", "bash", Deny),
+        (" bash ", "deny", "bash", Deny),
+        ("Bash", "allow", "bash", Allow),
+        ("mcp__GitHub__*", "deny", "mcp__github__Push", Deny),
+        ("mcp__GitHub__*", "allow", "mcp__github__Push", Ask),
+    ] {
+        let gate = gate(Some(json!({ "toolRules": [{ "tool": named, "decision": decision }] })), Level::Low);
+        assert_eq!(gate.evaluate(&call(tool, json!({ "command": "frob" }))).decision, expected, "{named}");
+    }
+}

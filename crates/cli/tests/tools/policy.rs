@@ -51,3 +51,13 @@ fn a_file_that_cannot_be_a_policy_gets_its_cause() {
         assert!(run.code == 2 && run.err.contains(cause), "{run:?}");
     }
 }
+
+#[test]
+fn the_policy_can_be_named_as_an_operand() {
+    let home = Home::new();
+    home.write(
+        "project/mine.json",
+        r#"{"tests":[{"tool":"bash","input":{"command":"ls"},"expect":"deny"}]}"#,
+    );
+    assert_eq!((home.run(&["policy", "test"]).code, home.run(&["policy", "test", "mine.json"]).code), (0, 1));
+}

@@ -43,7 +43,7 @@ impl<'j> Judge<'j> {
             let also_writes =
                 tool == "apply_patch" && rule.decision > Decision::Allow && rule.covers_tool("write");
             let covers = rule.covers_tool(tool)
-                || agent.common_name(tool).is_some_and(|name| rule.covers_tool(name))
+                || agent.common_name(tool).is_some_and(|name| rule.covers_common_tool(name))
                 || also_writes;
             covers
                 && self.spend(8 + skipped.len())

@@ -38,6 +38,7 @@ pub(crate) struct ToolRule {
     /// Its place in the document.
     pub index: usize,
     pub tool: String,
+    lower_case_tool: String,
     pub decision: Decision,
     pub reason: Option<String>,
     pub conditions: Vec<Condition>,
@@ -87,7 +88,7 @@ impl ToolRule {
         for member in node.members("a tool rule")? {
             let (name, value) = (member.name.as_str(), member.value);
             match name {
-                "tool" => tool = Some(value.filled_string(name)?),
+                "tool" => tool = Some(value.filled_string(name)?.trim().to_owned()),
                 "decision" => decision = Some(value.choice(name, DECISIONS, Decision::name)?),
                 "reason" => reason = Some(value.string(name)?),
                 "match" => read_conditions(value, &[], &mut conditions)?,
@@ -95,17 +96,27 @@ impl ToolRule {
             }
         }
         let missing = |key: &str| node.problem(format!("this rule has no `{key}`"));
+        let tool = tool.ok_or_else(|| missing("tool"))?;
         Ok(Self {
             index,
-            tool: tool.ok_or_else(|| missing("tool"))?,
+            lower_case_tool: tool.to_ascii_lowercase(),
+            tool,
             decision: decision.ok_or_else(|| missing("decision"))?,
             reason,
             conditions,
         })
     }
 
+    /// A deny or an ask must not miss its tool over letter case. An allow must not reach another's.
     pub fn covers_tool(&self, name: &str) -> bool {
         wildcard(&self.tool, name)
+            || (self.decision > Decision::Allow
+                && wildcard(&self.lower_case_tool, &name.to_ascii_lowercase()))
+    }
+
+    /// Whether it names one of pi's own tools, in any letter case.
+    pub fn covers_common_tool(&self, name: &str) -> bool {
+        wildcard(&self.lower_case_tool, name)
     }
 }
 
