@@ -5,6 +5,7 @@ mod forms;
 mod grants;
 mod lists;
 mod offers;
+mod parts;
 mod rules;
 mod wording;
 

@@ -1,14 +1,10 @@
-//! Reasons for the model, and parts for a person.
+//! Reasons for the model.
 
 use super::forms::Forms;
 use super::{Finding, Judge};
-use crate::{Decision, Level, Part, Step, Verdict, levels};
-use gatepost_effects::{Access, Command, Effect, Kind, pattern};
+use crate::{Decision, Level, Step, Verdict, levels};
+use gatepost_effects::{Command, Effect, pattern};
 use std::borrow::Cow;
-
-/// The most parts that are listed. Those that are not allowed come first in line.
-const MAX_PARTS: usize = 200;
-const MAX_LISTED_EFFECTS: usize = 20;
 
 /// The verdict on a call that no policy is asked about.
 pub(crate) fn refusal(cause: &str) -> Verdict {
@@ -55,7 +51,7 @@ fn advice(finding: &Finding<'_>) -> &'static str {
 }
 
 impl<'j> Judge<'j> {
-    fn text_of(&self, command: Option<&Command<'_>>) -> String {
+    pub(super) fn text_of(&self, command: Option<&Command<'_>>) -> String {
         let Some(line) = self.analysis.line else {
             let paths = command.map(|command| self.tool_paths(command)).unwrap_or_default();
             return [self.call.tool.as_str()]
@@ -114,45 +110,5 @@ impl<'j> Judge<'j> {
                 .concat()
             }
         }
-    }
-
-    /// Each command with its verdict and deciding step, in the order of the text and without repeats.
-    pub fn parts(&self) -> Vec<(Part, Step)> {
-        let mut parts: Vec<(Part, Step)> = Vec::new();
-        self.findings(&mut |command, finding| {
-            let weakest = (parts.len() >= MAX_PARTS).then(|| parts.iter().rposition(|(part, _)| part.decision < finding.decision));
-            if weakest == Some(None) {
-                return;
-            }
-            let length = self.analysis.line.map_or(0, str::len);
-            let (start, end) = command.map_or((0, length), |command| (command.span.start, command.span.end));
-            let is_shown = |effect: &&Effect| !matches!(effect, Effect::File(file) if matches!(file.access, Access::Mention | Access::Hint));
-            let effects = command.iter().flat_map(|command| &command.effects).filter(is_shown).take(MAX_LISTED_EFFECTS);
-            let has_values = command.is_some_and(|command| command.kind == Kind::Program && command.written.contains('$') && command.words.iter().all(|word| word.is_literal()));
-            let text = match command.filter(|_| has_values) {
-                Some(command) => Forms::new(command).expanded().to_owned(),
-                None => self.text_of(command),
-            };
-            let part = Part {
-                text: shortened(&text, 2000).into_owned(),
-                start: start as u32,
-                end: end as u32,
-                decision: finding.decision,
-                why: shortened(finding.reason.unwrap_or(&finding.why), 1000).into_owned(),
-                effects: effects.map(|effect| shortened(&describe(effect), 400).into_owned()).collect(),
-            };
-            match parts.iter_mut().find(|(known, _)| (known.start, known.end, &known.text) == (part.start, part.end, &part.text)) {
-                Some(known) if known.0.decision < part.decision => *known = (part, finding.step),
-                Some(_) => {}
-                None => {
-                    if let Some(Some(at)) = weakest {
-                        parts.remove(at);
-                    }
-                    let at = parts.iter().rposition(|(known, _)| known.start <= part.start).map_or(0, |at| at + 1);
-                    parts.insert(at, (part, finding.step));
-                }
-            }
-        });
-        parts
     }
 }

@@ -1,0 +1,70 @@
+//! A call as a person is shown it: each command with its verdict and its effects.
+
+use super::forms::Forms;
+use super::wording::{describe, shortened};
+use super::{Finding, Judge};
+use crate::{Part, Step};
+use gatepost_effects::{Access, Command, Effect, Kind, Value};
+
+/// The most parts that are listed. A stricter part takes the place of a milder one.
+const MAX_PARTS: usize = 200;
+const MAX_LISTED_EFFECTS: usize = 20;
+
+fn is_shown(effect: &&Effect) -> bool {
+    !matches!(effect, Effect::File(file) if matches!(file.access, Access::Mention | Access::Hint))
+}
+
+/// Whether a command is easier to judge with its variables filled in.
+fn has_known_values(command: &Command<'_>) -> bool {
+    command.kind == Kind::Program
+        && command.written.contains('$')
+        && command.words.iter().all(Value::is_literal)
+}
+
+impl Judge<'_> {
+    /// Each part with its deciding step, in the order of the text and without repeats.
+    pub fn parts(&self) -> Vec<(Part, Step)> {
+        let mut parts: Vec<(Part, Step)> = Vec::new();
+        self.findings(&mut |command, finding| {
+            let is_full = parts.len() >= MAX_PARTS;
+            let milder = parts.iter().rposition(|(part, _)| part.decision < finding.decision);
+            if is_full && milder.is_none() {
+                return;
+            }
+            let part = self.part(command, &finding);
+            let is_same =
+                |known: &Part| (known.start, known.end, &known.text) == (part.start, part.end, &part.text);
+            match parts.iter_mut().find(|(known, _)| is_same(known)) {
+                Some(known) if known.0.decision < part.decision => *known = (part, finding.step),
+                Some(_) => {}
+                None => {
+                    if let (true, Some(at)) = (is_full, milder) {
+                        parts.remove(at);
+                    }
+                    let before = parts.iter().rposition(|(known, _)| known.start <= part.start);
+                    parts.insert(before.map_or(0, |at| at + 1), (part, finding.step));
+                }
+            }
+        });
+        parts
+    }
+
+    fn part(&self, command: Option<&Command<'_>>, finding: &Finding<'_>) -> Part {
+        let length = self.analysis.line.map_or(0, str::len);
+        let (start, end) = command.map_or((0, length), |command| (command.span.start, command.span.end));
+        let text = match command {
+            Some(command) if has_known_values(command) => Forms::new(command).expanded().to_owned(),
+            _ => self.text_of(command),
+        };
+        let effects = command.iter().flat_map(|command| &command.effects).filter(is_shown);
+        let described = |effect| shortened(&describe(effect), 400).into_owned();
+        Part {
+            text: shortened(&text, 2000).into_owned(),
+            start: start as u32,
+            end: end as u32,
+            decision: finding.decision,
+            why: shortened(finding.reason.unwrap_or(&finding.why), 1000).into_owned(),
+            effects: effects.take(MAX_LISTED_EFFECTS).map(described).collect(),
+        }
+    }
+}
