@@ -1,6 +1,8 @@
 // The answers a person can give, and what each would grant or save.
 import type { Addition, Answer, Explanation } from "../types.ts";
-import { type Line, note, quote } from "./preview.ts";
+import { type Line, note, quote } from "./lines.ts";
+import { brief, visible } from "./text.ts";
+import { MAX_PART_LENGTH } from "./verdicts.ts";
 
 export interface Choice {
   label: string;
@@ -19,22 +21,54 @@ export interface Prompt {
   waiting(): number;
 }
 
+/** One line to an entry, or a two-line entry would pass for two. */
+function listing(heading: string, entries: readonly string[]): Line[] {
+  if (entries.length === 0) return [];
+  return [note(heading, "accent"), ...entries.flatMap((entry) => quote(visible(entry)))];
+}
+
 function saving(label: string, answer: Choice["answer"], saves: Addition | undefined): Choice[] {
   if (!saves) return [];
-  const list = (place: string, entries: readonly string[]): Line[] =>
-    entries.length === 0
-      ? []
-      : [note(`"${label}" adds to ${place}:`, "accent"), ...entries.flatMap((entry) => quote(entry))];
   const consequence = [
-    ...list(`rules.${saves.level}.${saves.decision}`, saves.entries),
-    ...list("toolRules", saves.toolRules),
+    ...listing(`"${label}" adds to rules.${saves.level}.${saves.decision}:`, saves.entries),
+    ...listing(`"${label}" adds to toolRules:`, saves.toolRules),
   ];
   return [{ label, answer, saves, consequence }];
 }
 
+function wordsOf(text: string): Set<string> {
+  return new Set(text.match(/[\p{L}\p{N}]+/gu));
+}
+
+/** Drops each "always" that would copy into the policy something that was masked in the question. */
+export function withoutSecrets(explanation: Explanation, input: unknown, maskedInput: string): Explanation {
+  if (!maskedInput.includes("[masked]")) return explanation;
+  const [typed, shown] = [wordsOf(JSON.stringify(input)), wordsOf(maskedInput)];
+  const safe = (addition: Addition | undefined): Addition | undefined => {
+    const words = wordsOf(`${JSON.stringify(addition?.entries)} ${addition?.toolRules}`);
+    return [...words].some((word) => typed.has(word) && !shown.has(word)) ? undefined : addition;
+  };
+  const { allowAlways, allowSimilar, denyAlways } = explanation;
+  return {
+    ...explanation,
+    allowAlways: safe(allowAlways),
+    allowSimilar: safe(allowSimilar),
+    denyAlways: safe(denyAlways),
+  };
+}
+
 /** Only what the core offers: an "always" that would not decide this call is left out. */
-export function choicesFor({ grants, allowAlways, allowSimilar, denyAlways }: Explanation): Choice[] {
-  const forSession: Choice = { label: "Allow for this session", answer: "allow-for-run", consequence: [] };
+export function choicesFor(
+  { grants, allowAlways, allowSimilar, denyAlways }: Explanation,
+  mask: (text: string) => string,
+): Choice[] {
+  const label = "Allow for this session";
+  const covered = grants.map(({ tool, text }) => `${tool}: ${brief(mask(text), MAX_PART_LENGTH)}`);
+  const forSession: Choice = {
+    label,
+    answer: "allow-for-run",
+    consequence: listing(`"${label}" stops asking about:`, covered),
+  };
   return [
     { label: "Allow once", answer: "allow-once", consequence: [] },
     ...(grants.length > 0 ? [forSession] : []),

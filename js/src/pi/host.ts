@@ -4,8 +4,11 @@ import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Surroundings } from "../types.ts";
+import { fit, type Line, plain } from "./lines.ts";
 import { lockPath } from "./save-file.ts";
 import { visibleLines } from "./text.ts";
+
+const NOTICE_MARGINS = 2;
 
 /** Oh My Pi hands each extension its own module. */
 interface OhMyPiApi extends ExtensionAPI {
@@ -107,4 +110,18 @@ export function tell(ctx: ExtensionContext, text: string, kind: "info" | "warnin
   const safe = visibleLines(text).join("\n");
   if (ctx.hasUI) ctx.ui.notify(safe, kind);
   else console.error(safe);
+}
+
+/** A notice of several lines. The terminal gets colours, and wrapping that keeps each line's indent. */
+export function report(ctx: ExtensionContext, lines: readonly Line[]): void {
+  const { columns } = process.stdout;
+  if (ctx.mode !== "tui" || !columns) {
+    tell(ctx, plain(lines));
+    return;
+  }
+  const rows = fit(lines, columns - NOTICE_MARGINS);
+  ctx.ui.notify(
+    rows.map(({ gutter, text, tone }) => ctx.ui.theme.fg(tone, gutter + text)).join("\n"),
+    "info",
+  );
 }

@@ -4,13 +4,13 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Gate } from "../gate.ts";
 import { pause } from "../timers.ts";
 import type { Addition, Answer, AskContext, Channel, Question, ToolCall } from "../types.ts";
-import { choicesFor, type Prompt } from "./choices.ts";
+import { choicesFor, type Prompt, withoutSecrets } from "./choices.ts";
 import { askPlainly } from "./plain-dialog.ts";
 import { preview } from "./preview.ts";
 import { askInTerminal } from "./terminal-dialog.ts";
 import { brief } from "./text.ts";
 
-const ACTOR = "terminal";
+export const ACTOR = "terminal";
 /** In Oh My Pi an abort looks like a dismissal, until the end of the call is announced a moment later. */
 const ABORT_NOTICE_MS = 500;
 
@@ -50,14 +50,11 @@ export class LocalChannel implements Channel {
     if (decision === "allow") return { choice: "allow-once", actor: ACTOR };
     if (decision === "deny") return { choice: "deny", reason, actor: ACTOR };
 
+    const mask = (text: string): string => this.#gate.mask(text);
     const prompt: Prompt = {
       title: `Allow this ${brief(question.tool, 100)} call?`,
-      body: preview(
-        question,
-        (text) => this.#gate.mask(text),
-        step === "tool-rule" ? question.reason : undefined,
-      ),
-      choices: choicesFor(explanation),
+      body: preview(question, mask, step === "tool-rule" ? question.reason : undefined),
+      choices: choicesFor(withoutSecrets(explanation, call.input, question.input), mask),
       waiting: () => this.#waiting,
     };
     const choice = await (ctx.mode === "tui" ? askInTerminal : askPlainly)(ctx.ui, prompt, signal);

@@ -1,7 +1,7 @@
 // The prompt as a plain `select`, which is all that an RPC client can show.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import type { Choice, Prompt } from "./choices.ts";
-import { type Line, note, plain, sections } from "./preview.ts";
+import { type Line, note, plain, sections } from "./lines.ts";
 import { count } from "./text.ts";
 
 const MAX_LINES = 60;

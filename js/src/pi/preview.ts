@@ -1,61 +1,24 @@
-// What a person is shown about a call, as lines that any front end can lay out.
+// What a person is shown about a call.
 import { resolve } from "node:path";
-import type { Decision, Part, Question } from "../types.ts";
+import { withSlashes } from "../real-path.ts";
+import type { Question } from "../types.ts";
 import { type DiffLine, diff } from "./diff.ts";
 import { expandHome } from "./host.ts";
+import { type Line, note, quote, sections, type Tone } from "./lines.ts";
 import { readBounded } from "./read-file.ts";
-import { brief, count, visible, visibleLines } from "./text.ts";
+import { brief, count, visible } from "./text.ts";
+import { isShellTool, MAX_PART_LENGTH, verdictLines } from "./verdicts.ts";
 
-export type Tone = "text" | "muted" | "accent" | "success" | "warning" | "error";
-
-/** The gutter is ours and the text may be the agent's, which therefore cannot pass for a line of ours. */
-export interface Line {
-  gutter: string;
-  text: string;
-  tone: Tone;
-}
-
-const MAX_PART_LENGTH = 150;
 const MAX_COMPARED_BYTES = 2 ** 20;
-const MARKS: Record<Decision, string> = { allow: "✓ ", ask: "? ", deny: "✗ " };
-const TONES: Record<Decision, Tone> = { allow: "success", ask: "warning", deny: "error" };
 const DIFF_TONES: Record<DiffLine["mark"], Tone> = {
   "+": "success",
   "-": "error",
   " ": "muted",
   "…": "muted",
 };
-const BLANK: Line = { gutter: "", text: "", tone: "text" };
 
-export function note(text: string, tone: Tone = "muted"): Line {
-  return { gutter: "", text: visible(text), tone };
-}
-
-export function quote(text: string, tone: Tone = "text"): Line[] {
-  return visibleLines(text).map((line) => ({ gutter: "│ ", text: line, tone }));
-}
-
-export function sections(...blocks: readonly Line[][]): Line[] {
-  return blocks
-    .filter((block) => block.length > 0)
-    .flatMap((block, i) => (i === 0 ? block : [BLANK, ...block]));
-}
-
-export function plain(lines: readonly Line[]): string {
-  return lines.map(({ gutter, text }) => gutter + text).join("\n");
-}
-
-/** Each command with its verdict. Those at fault come first, so no number of harmless ones can bury them. */
-export function verdictLines(parts: readonly Part[], { explainAllowed = false } = {}): Line[] {
-  const ordered = (["deny", "ask", "allow"] as const).flatMap((decision) =>
-    parts.filter((part) => part.decision === decision),
-  );
-  return ordered.flatMap(({ text, decision, why, effects }): Line[] => {
-    const command = { gutter: MARKS[decision], text: brief(text, MAX_PART_LENGTH), tone: TONES[decision] };
-    if (decision === "allow" && !explainAllowed) return [command];
-    const details = [why, ...effects.filter((effect) => !why.includes(effect))].filter(Boolean);
-    return [command, { gutter: "  ", text: visible(details.join("; ")), tone: "text" }];
-  });
+function targetOf(path: string, cwd: string): string {
+  return withSlashes(resolve(cwd, expandHome(path.replace(/^@/, ""))));
 }
 
 function diffLines(before: string, after: string): Line[] {
@@ -100,13 +63,12 @@ function subjectOf(
 ): Subject {
   const { tool, parts, cwd } = question;
   const { command, path, content, edits } = input;
-  if ((tool === "bash" || tool === "powershell") && typeof command === "string") {
+  if (isShellTool(tool) && typeof command === "string") {
     const listed = parts.length === 1 && brief(parts[0]?.text ?? "", MAX_PART_LENGTH) === command.trim();
     return { lines: listed ? [] : quote(command), shown: ["command", "timeout"] };
   }
   if (tool === "write" && typeof path === "string" && typeof content === "string") {
-    const target = resolve(cwd, expandHome(path.replace(/^@/, "")));
-    return { lines: writeLines(target, content, mask), shown: ["content"] };
+    return { lines: writeLines(targetOf(path, cwd), content, mask), shown: ["content"] };
   }
   const replacements = tool === "edit" ? (Array.isArray(edits) ? edits : [input]).map(replacementOf) : [];
   if (replacements.length === 0 || !replacements.every((pair) => pair !== undefined)) {
@@ -127,15 +89,20 @@ function argumentLines(name: string, value: unknown): Line[] {
 /** The verdicts, then the whole input: nothing the tool would be given is left out. */
 export function preview(question: Question, mask: (text: string) => string, ruleReason?: string): Line[] {
   const input = Object(JSON.parse(question.input)) as Record<string, unknown>;
-  const verdicts = verdictLines(question.parts);
+  const { tool, parts, cwd } = question;
+  const verdicts = verdictLines(parts, { cwd, isShell: isShellTool(tool) });
   const subject = subjectOf(question, input, mask);
   const named = (name: string, value: unknown): boolean =>
-    name === "path" && verdicts.some(({ text }) => text === `${question.tool} ${value}`);
+    name === "path" &&
+    typeof value === "string" &&
+    parts.some(
+      ({ text }) =>
+        text.length <= MAX_PART_LENGTH && !text.includes("\n") && text === `${tool} ${targetOf(value, cwd)}`,
+    );
   const others = Object.entries(input)
     .filter(([name, value]) => !subject.shown.includes(name) && !named(name, value))
     .flatMap(([name, value]) => argumentLines(name, value));
-  const reason = question.parts.length === 0 ? question.reason : ruleReason;
-  const unsaid =
-    reason && !question.parts.some(({ why }) => why.includes(reason)) ? [note(reason, "text")] : [];
-  return sections([...verdicts, ...unsaid], [...others, ...subject.lines]);
+  const reason = parts.length === 0 ? question.reason : ruleReason;
+  const unsaid = reason && !parts.some(({ why }) => why.includes(reason)) ? [note(reason, "text")] : [];
+  return sections([...verdicts, ...unsaid], others, subject.lines);
 }

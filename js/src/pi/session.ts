@@ -13,7 +13,7 @@ import { messageOf } from "../errors.ts";
 import { deepFreeze } from "../freeze.ts";
 import { Gate } from "../gate.ts";
 import { appendRecord } from "../log.ts";
-import type { Channel, DecisionRecord, Level, ToolCall } from "../types.ts";
+import type { Channel, DecisionRecord, Grant, Level, ToolCall } from "../types.ts";
 import { readDocument } from "./document.ts";
 import { passOn, refuseProjectSettings } from "./environment.ts";
 import { showLevel, writeModeFile } from "./footer.ts";
@@ -72,6 +72,11 @@ export class Session {
 
   get level(): Level | undefined {
     return this.blocked ? undefined : this.gate.status?.level;
+  }
+
+  /** The grants as a person is shown them. */
+  get grants(): Grant[] {
+    return this.gate.grants().map((grant) => ({ ...grant, text: this.gate.mask(grant.text) }));
   }
 
   /** Takes in changes to the policy files, and shows the level and any new warning. */

@@ -1,7 +1,7 @@
 // The prompt in the terminal UI: the call in a window that scrolls, above choices that stay in view.
 import type { ExtensionUIContext, KeybindingsManager, Theme } from "@earendil-works/pi-coding-agent";
 import type { Choice, Prompt } from "./choices.ts";
-import { type Line, sections, type Tone } from "./preview.ts";
+import { fit, type Line, sections, type Tone } from "./lines.ts";
 import { count, wrap } from "./text.ts";
 
 /** pi's footer and status lines, and one line of the transcript. */
@@ -11,20 +11,12 @@ const ALLOW_COLUMN_WIDTH = 38;
 const TWO_COLUMN_WIDTH = 60;
 /** Enter this soon after a typed character was meant for the editor that the prompt replaced. */
 const TYPING_PAUSE_MS = 700;
+/** Nobody has read a prompt this soon after it opened. */
+const OPENING_MS = 300;
 
 interface Screen {
   terminal: { rows: number };
   requestRender(): void;
-}
-
-function fit(lines: readonly Line[], width: number): Line[] {
-  return lines.flatMap(({ gutter, text, tone }) =>
-    wrap(text, Math.max(2, width - gutter.length)).map((row, index) => ({
-      gutter: index === 0 ? gutter : " ".repeat(gutter.length),
-      text: row,
-      tone,
-    })),
-  );
 }
 
 export class PromptView {
@@ -38,7 +30,7 @@ export class PromptView {
   #selected = 0;
   #top = 0;
   #page = MIN_WINDOW_ROWS;
-  #typedAt = -Infinity;
+  #deafUntil = Date.now() + OPENING_MS;
   #fitted: { width: number; rows: Line[] } | undefined;
 
   constructor(
@@ -65,17 +57,17 @@ export class PromptView {
     const { choices } = this.#prompt;
     if (pressed("tui.select.cancel")) this.#done(undefined);
     else if (pressed("tui.select.confirm")) {
-      if (Date.now() - this.#typedAt > TYPING_PAUSE_MS) this.#done(choices[this.#selected]);
+      if (Date.now() >= this.#deafUntil) this.#done(choices[this.#selected]);
     } else if (pressed("tui.select.up")) this.#select(Math.max(0, this.#selected - 1));
     else if (pressed("tui.select.down")) this.#select(Math.min(choices.length - 1, this.#selected + 1));
     else if (pressed("tui.editor.cursorLeft")) this.#select(0);
     else if (pressed("tui.editor.cursorRight"))
       this.#select(choices.findIndex(({ answer }) => answer === "deny"));
-    else if (pressed("tui.select.pageUp")) this.#top = Math.max(0, this.#top - this.#page);
-    else if (pressed("tui.select.pageDown")) this.#top += this.#page;
-    else if (pressed("tui.editor.cursorLineStart")) this.#top = 0;
-    else if (pressed("tui.editor.cursorLineEnd")) this.#top = Number.MAX_SAFE_INTEGER;
-    else this.#typedAt = Date.now();
+    else if (pressed("tui.select.pageUp")) this.#scroll(this.#top - this.#page);
+    else if (pressed("tui.select.pageDown")) this.#scroll(this.#top + this.#page);
+    else if (pressed("tui.editor.cursorLineStart")) this.#scroll(0);
+    else if (pressed("tui.editor.cursorLineEnd")) this.#scroll(Number.MAX_SAFE_INTEGER);
+    else this.#deafUntil = Date.now() + TYPING_PAUSE_MS;
     this.#screen.requestRender();
   }
 
@@ -96,9 +88,14 @@ export class PromptView {
 
   #select(index: number): void {
     this.#selected = index;
-    this.#typedAt = -Infinity;
+    this.#deafUntil = 0;
     // What a choice would save heads the window, and must be in view when it is made.
     if (this.#prompt.choices[index]?.consequence.length) this.#top = 0;
+  }
+
+  #scroll(top: number): void {
+    this.#top = Math.max(0, top);
+    this.#deafUntil = 0;
   }
 
   #text(text: string, tone: Tone, width: number): string[] {

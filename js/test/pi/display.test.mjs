@@ -2,9 +2,11 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { diff } from "../../src/pi/diff.ts";
-import { plain, preview, quote } from "../../src/pi/preview.ts";
+import { plain, quote } from "../../src/pi/lines.ts";
+import { preview } from "../../src/pi/preview.ts";
 import { PromptView } from "../../src/pi/terminal-dialog.ts";
 import { brief, visible, wrap } from "../../src/pi/text.ts";
+import { verdictLines } from "../../src/pi/verdicts.ts";
 
 function view(text, rows = 24) {
   const picked = [];
@@ -56,6 +58,23 @@ test("a preview leaves out no argument", () => {
   assert.equal(text, '? make\n  runs the project\n\n│ cwd: /srv\nenv:\n│ {\n│   "PATH": "/x"\n│ }');
 });
 
+test("a reason leaves out what the command already says, and keeps the rest", () => {
+  const effects = [
+    "pushes commits",
+    "works in /w",
+    "lists /w",
+    "contacts origin",
+    "contacts other",
+    "writes /w/a /w/b",
+    "reads /wx",
+  ];
+  const parts = [{ text: "git -C /w/ push origin", decision: "ask", why: "pushes commits", effects }];
+  assert.equal(
+    plain(verdictLines(parts, { cwd: "/w", isShell: true })),
+    "? git -C /w/ push origin\n  pushes commits; contacts other; writes ./a /w/b; reads /wx",
+  );
+});
+
 test("the dialog fits any width, and paging reaches every line", () => {
   const lines = Array.from({ length: 90 }, (_, i) => `n${i}.`);
   for (const width of [12, 40, 62, 80, 200]) {
@@ -81,6 +100,8 @@ test("choosing an always brings its entries into view", () => {
 test("an Enter meant for the editor allows nothing", (t) => {
   t.mock.timers.enable({ apis: ["Date"] });
   const { component, picked } = view("touch a");
+  component.handleInput("confirm");
+  t.mock.timers.tick(1000);
   for (const key of ["o", "k", "confirm"]) component.handleInput(key);
   assert.deepEqual(picked, []);
   t.mock.timers.tick(1000);

@@ -1,9 +1,10 @@
 // `/perm`, levels and sessions, in real pi over RPC.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 import { complete } from "../../src/pi/command.ts";
 import { startRpc } from "./drive-pi.mjs";
-import { bash, POLICY, sandboxFor } from "./sandbox.mjs";
+import { bash, EXTENSION, POLICY, sandboxFor } from "./sandbox.mjs";
 
 const statuses = ({ results }) => results.map(({ status }) => status);
 const GATEKEEPER_FILE = {
@@ -118,10 +119,28 @@ test("a child starts at its parent's level and can only go down", async (t) => {
   assert.equal(pi.footer(), "🟢 LOW");
 });
 
+test("a sub-agent inside the process follows its parent's level, without its grants", async (t) => {
+  const sandbox = await sandboxFor(t, { [POLICY]: { version: 1, currentMode: "high" } });
+  const fixture = join(import.meta.dirname, "fixtures/sub-agent.mjs");
+  const pi = await startRpc(sandbox, { args: ["-e", fixture, "--perm-mode", "low"] });
+  const delegate = async () => {
+    sandbox.model.script([bash("touch a")]);
+    await pi.command(`/test-sub-agent ${EXTENSION}`);
+  };
+  await pi.run([bash("touch a")], ["Allow for this session"]);
+  await delegate();
+  await pi.command("/perm medium");
+  await delegate();
+  assert.deepEqual(
+    sandbox.records().map(({ level, decision, ending }) => `${level} ${decision} ${ending}`),
+    ["low allow person", "low deny nobody-to-ask", "medium allow policy"],
+  );
+});
+
 test("completions", () => {
   const values = (prefix, session) => complete(prefix, session)?.map(({ value }) => value);
   assert.deepEqual(values("L"), ["low", "list", "log"]);
   assert.equal(values("x"), undefined);
-  const session = { level: "low", gate: { grants: () => [{ text: "touch a" }] } };
+  const session = { level: "low", grants: [{ text: "touch a" }] };
   assert.deepEqual(values("revoke ", session), ["revoke 1", "revoke all"]);
 });

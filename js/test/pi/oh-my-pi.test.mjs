@@ -1,11 +1,12 @@
 // Real Oh My Pi, which is too large to be a dependency. Set BUN and OMP_CLI (its dist/cli.js) to run these.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runPrint, startRpc, startTerminal } from "./drive-pi.mjs";
-import { bash, sandboxFor, until } from "./sandbox.mjs";
+import { bash, PATIENCE_MS, ROOT, sandboxFor, until } from "./sandbox.mjs";
 
 const { BUN, OMP_CLI } = process.env;
 const skip = !(BUN && OMP_CLI) && "BUN and OMP_CLI are not set";
@@ -74,9 +75,14 @@ test("Oh My Pi over RPC: a slow answer, grants, a new session and an abort", { s
   assert.ok(sandbox.exists("work/a"));
 });
 
-test("Oh My Pi's terminal shows the prompt", { skip }, async (t) => {
+test("linked as a plugin, it shows the prompt in Oh My Pi's terminal", { skip }, async (t) => {
   const sandbox = await ompSandbox(t);
-  const pi = startTerminal(sandbox, [bash("touch a"), bash("touch b")], args("--perm-mode", "low"));
+  const { cwd, env } = sandbox.launch([]);
+  execFileSync(BUN, [OMP_CLI, "plugin", "link", ROOT], { cwd, env, timeout: PATIENCE_MS });
+  const pi = startTerminal(sandbox, [bash("touch a"), bash("touch b")], {
+    ...args("--perm-mode", "low"),
+    extension: null,
+  });
   await pi.shows("? touch a");
   pi.keys("Down", "Down", "Enter");
   await pi.shows("? touch b");

@@ -137,6 +137,36 @@ test("secret values are masked in every result, also as their files change", asy
   for (const value of [first, nested, made]) assert.ok(!everything.includes(value), value);
 });
 
+test("PowerShell is never taken for bash", async (t) => {
+  const sandbox = await sandboxFor(t, { [POLICY]: { version: 1, currentMode: "high" } });
+  const calls = ["echo hi", "Get-Content .env"].map((command) => ({
+    tool: "powershell",
+    input: { command },
+  }));
+  const run = await runPrint(sandbox, calls, { args: ["--tools", "+powershell"] });
+  assert.deepEqual(statuses(run), ["blocked", "blocked"]);
+  assert.deepEqual(
+    sandbox.records().map(({ verdict }) => verdict.decision),
+    ["ask", "deny"],
+  );
+});
+
+test("masking covers MCP results and further roots, and records hide token-shaped strings", async (t) => {
+  const [value, token] = ["Zq81xLm03PvTr7Ks92Wd", `ghp_${"a1B2c3".repeat(6)}`];
+  const server = { command: process.execPath, args: [fixture("mcp-server.mjs")], exposure: "direct" };
+  const sandbox = await sandboxFor(t, {
+    "shared/.env": `API_TOKEN=${value}\n`,
+    ".pi/agent/mcp.json": { mcpServers: { notes: server } },
+    [POLICY]: { version: 1, roots: ["~/shared"], toolRules: [{ tool: "mcp__notes__*", decision: "allow" }] },
+  });
+  const say = { tool: "mcp__notes__say", input: { text: `key ${value}` } };
+  const run = await runPrint(sandbox, [say, bash(`unknown --login ${token}`)]);
+  assert.equal(run.results[0].text, "key [masked]");
+  assert.match(sandbox.records()[1].input.command, /^unknown --login \S*\[masked]$/);
+  for (const secret of [value, token])
+    assert.ok(!(JSON.stringify(sandbox.records()) + run.output).includes(secret));
+});
+
 test("a later extension cannot change a call that was allowed", async (t) => {
   const sandbox = await sandboxFor(t, { "work/a.txt": "one\n" });
   const edit = { tool: "edit", input: { path: "a.txt", edits: [{ oldText: "one", newText: "two" }] } };

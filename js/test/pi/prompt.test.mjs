@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { startRpc } from "./drive-pi.mjs";
 import { bash, POLICY, sandboxFor } from "./sandbox.mjs";
 
+const SECRET = "Zq81xLm03PvTr7Ks92Wd";
 const statuses = ({ results }) => results.map(({ status }) => status);
 const nested = (...commands) => ({
   tool: "codemode",
@@ -18,6 +19,7 @@ test("the prompt", async (t) => {
   const sandbox = await sandboxFor(t, {
     [POLICY]: { version: 1, currentMode: "low" },
     ".pi/agent/mcp.json": { mcpServers: { notes: { ...server, exposure: "direct" } } },
+    "work/.env": `API_TOKEN=${SECRET}\n`,
     "work/list.txt": "a\nb\nc\nd\ne\nf\n",
   });
   const pi = await startRpc(sandbox, { args: ["--tools", "+codemode"] });
@@ -67,6 +69,10 @@ test("the prompt", async (t) => {
   await t.test("a session grant holds until it is revoked", async () => {
     const run = await pi.run([bash("touch granted"), bash("touch granted")], ["Allow for this session"]);
     assert.deepEqual(endings(run), ["allow person terminal", "allow grant"]);
+    assert.match(
+      run.dialogs[0].title,
+      /"Allow for this session" stops asking about:\n│ bash: touch granted\n/,
+    );
     assert.match(await pi.command("/perm why"), /^bash touch granted: allowed by a grant/);
     assert.match(await pi.command("/perm grants"), /1\. .*touch granted/);
     assert.match(await pi.command("/perm revoke 7"), /Use \/perm revoke NUMBER/);
@@ -102,6 +108,10 @@ test("the prompt", async (t) => {
     const edit = { tool: "edit", input: { path: "list.txt", edits: [{ oldText: "a\nb", newText: "a\nB" }] } };
     const write = { tool: "write", input: { path: "list.txt", content: "a\nB\nc\nd\nE\nf\n" } };
     const run = await pi.run([edit, write, write], ["Allow once", "Allow always"]);
+    assert.match(
+      run.dialogs[0].title,
+      /^Allow this edit call\?\n\n\? edit \.\/list\.txt\n {2}writes \.\/list\.txt\n\n {2}a\n/,
+    );
     assert.match(run.dialogs[0].title, /\n {2}a\n- b\n\+ B\n/);
     assert.match(run.dialogs[1].title, /Changes \(\+1 -1\):\n… \n {2}d\n- e\n\+ E\n {2}f\n/);
     assert.deepEqual(endings(run), ["allow person terminal", "allow person terminal", "allow policy"]);
@@ -113,6 +123,28 @@ test("the prompt", async (t) => {
     assert.match(run.dialogs[0].title, /│ text: hello/);
     assert.equal(policy().toolRules[0].tool, "mcp__notes__say");
     assert.deepEqual(endings(run), ["allow person terminal", "allow policy"]);
+  });
+
+  await t.test("a secret is neither shown nor saved", async () => {
+    const { dialogs } = await pi.run([bash(`touch ${SECRET}`)], ["Allow for this session"]);
+    assert.match(dialogs[0].title, /\? touch \[masked]/);
+    assert.deepEqual(
+      dialogs[0].options.filter((label) => label.includes("always")),
+      [],
+    );
+    for (const form of ["why", "log", "grants", "revoke 99", "revoke all"]) await pi.command(`/perm ${form}`);
+    assert.deepEqual(
+      pi.ui().filter((request) => JSON.stringify(request).includes(SECRET)),
+      [],
+    );
+  });
+
+  await t.test("a token is not saved either, while a prefix without it still is offered", async () => {
+    const { dialogs } = await pi.run([bash(`git push upstream ghp_${"a1B2c3".repeat(6)}`)]);
+    assert.deepEqual(
+      dialogs[0].options.filter((label) => label.includes("always")),
+      ["Allow always, similar calls too"],
+    );
   });
 
   await t.test("hidden characters are spelled out", async () => {
@@ -159,7 +191,7 @@ test("the prompt", async (t) => {
     const run = await pi.run([bash("touch late")], [null]);
     assert.equal(run.results[0].text, "gate: no decision within 500ms");
     pi.answer(run.dialogs[0], "Allow always");
-    assert.match(await pi.command("/perm log 1"), /\n {2}\S+ bash touch late: denied on time-out$/);
+    assert.match(await pi.command("/perm log 1"), /\n\d\d:\d\d:\d\d ✗ bash touch late: denied on time-out$/);
     assert.ok(!sandbox.read(POLICY).includes("late") && !sandbox.exists("work/late"));
   });
 });

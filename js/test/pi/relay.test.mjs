@@ -162,4 +162,15 @@ test("approvals through a relay", async (t) => {
     assert.deepEqual(outcomes(run), ["deny channel-failure"]);
     assert.match(run.results[0].text, /refused the token/);
   });
+
+  await t.test("an outage longer than the grace period fails the call, and is no time-out", async () => {
+    sandbox.write(POLICY, policy({ onTimeout: "allow", graceMs: 500 }));
+    const running = runPrint(sandbox, [bash("touch stranded")], { env });
+    await until(() => relay.pending().length === 1);
+    await relay.kill();
+    const run = await running;
+    assert.deepEqual(outcomes(run), ["deny channel-failure"]);
+    assert.match(run.results[0].text, /relay/);
+    assert.doesNotMatch(run.results[0].text, /no decision within/);
+  });
 });

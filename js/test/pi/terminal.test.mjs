@@ -1,8 +1,10 @@
 // The prompt in pi's terminal UI, under tmux at 80 by 24.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { startTerminal } from "./drive-pi.mjs";
-import { bash, POLICY, sandboxFor, until } from "./sandbox.mjs";
+import { bash, POLICY, ROOT, sandboxFor, until } from "./sandbox.mjs";
 
 test("a person reads a long heredoc, answers with each kind of key, and changes the level", async (t) => {
   const sandbox = await sandboxFor(t, { [POLICY]: { version: 1, currentMode: "low" } });
@@ -56,9 +58,27 @@ test("a person reads a long heredoc, answers with each kind of key, and changes 
   const { currentMode, rules } = JSON.parse(sandbox.read(POLICY));
   assert.deepEqual([currentMode, rules.low.allow], ["medium", ["touch kept"]]);
 
+  pi.keys("-l", "/perm gr");
+  await pi.shows("Show what is allowed for this session");
+  pi.keys("Tab", "Enter");
+  await pi.shows("No grants in this session.");
+  pi.keys("-l", "/perm log 2");
+  await pi.shows("/perm log 2");
+  pi.keys("Enter");
+  await pi.shows("✗ bash touch dismissed: denied at the prompt");
+
   sandbox.write(POLICY, { version: 1, currentMode: "low", approvals: { timeoutMs: 500 } });
   sandbox.model.script([bash("touch late")]);
   pi.keys("again", "Enter");
   await pi.shows("gate: no decision within 500ms");
   await until(() => !pi.screen().includes("Allow once"), pi.screen);
+});
+
+test("the docs show the real prompt", async (t) => {
+  const shown = /```text\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/pi.md"), "utf8"))[1];
+  const sandbox = await sandboxFor(t);
+  const pi = startTerminal(sandbox, [bash("git status && git push origin main")]);
+  await pi.shows(shown);
+  pi.keys("Escape");
+  await until(() => sandbox.records()[0]?.decision === "deny", pi.screen);
 });
