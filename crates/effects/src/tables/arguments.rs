@@ -259,7 +259,12 @@ impl Reader<'_, '_> {
             self.add(Action::UnlistedOption);
         }
         if let Some(offset) = attached {
-            self.record(Role::Argument, at, offset, false);
+            // A project's tool may load or write whatever such an option names, so that must be inside.
+            let value = self.words.get(at).and_then(|word| word.text.get(offset..)).unwrap_or_default();
+            let could_leave = value.starts_with(['/', '~']) || value.contains("../");
+            let role =
+                if could_leave && entry.does == Action::Project { Role::Execute } else { Role::Argument };
+            self.record(role, at, offset, false);
         }
     }
 
