@@ -5,7 +5,9 @@ use crate::decide::{Judge, refusal};
 use crate::mask::{MASK, Masker};
 use crate::places::normalized;
 use crate::setup::Setup;
-use crate::{Call, Config, Decision, Explanation, Grant, Problem, SecretFile, Source, Status, Step, Verdict};
+use crate::{
+    Addition, Call, Config, Decision, Explanation, Grant, Problem, SecretFile, Source, Status, Step, Verdict,
+};
 use gatepost_effects::{Access, Analysis, Arena, Effect, Place, analyze, path};
 use serde_json::Value;
 
@@ -69,9 +71,14 @@ impl Gate {
             (explanation.parts, explanation.steps) = judge.afresh().parts().into_iter().unzip();
             if explanation.verdict.decision == Decision::Ask {
                 explanation.grants = judge.afresh().needed_grants();
-                explanation.allow_always = judge.afresh().allow_always();
-                explanation.allow_similar = judge.afresh().allow_similar();
-                explanation.deny_always = judge.afresh().deny_always();
+                // Saving an offer must not copy a secret into the policy.
+                let mask = self.masker.about(&call.input);
+                let is_clean = |offer: &Addition| {
+                    offer.entries.iter().chain(&offer.tool_rules).all(|text| mask(text) == *text)
+                };
+                explanation.allow_always = judge.afresh().allow_always().filter(is_clean);
+                explanation.allow_similar = judge.afresh().allow_similar().filter(is_clean);
+                explanation.deny_always = judge.afresh().deny_always().filter(is_clean);
             }
             explanation
         });

@@ -3,7 +3,7 @@
 mod support;
 
 use gatepost_core::Decision::{Allow, Ask, Deny};
-use gatepost_core::{Call, Decision, Level};
+use gatepost_core::{Call, Decision, Level, SecretFile};
 use serde_json::json;
 use support::{bash, call, gate};
 
@@ -75,4 +75,30 @@ fn a_grant_covers_the_same_command_with_the_same_effects() {
     assert_eq!(after_granting(&write("/etc/a", "1"), &write("/etc/b", "1")), Ask);
     let query = |sql: &str| call("mcp__db__query", json!({ "sql": sql }));
     assert_eq!(after_granting(&query("select 1"), &query("drop table t")), Ask);
+}
+
+#[test]
+fn no_offer_holds_a_secret() {
+    let mut gate = gate(None, Level::Medium);
+    let content = "KEY=Zq81xLm03PvTr7Ks92Wd".into();
+    gate.set_secrets(&[SecretFile { path: "/home/dev/project/.env".into(), content }]);
+    for call in [
+        bash("frob Zq81xLm03PvTr7Ks92Wd"),
+        bash("frob --password=k3Jd82mXq0vB"),
+        bash("curl -H \"Authorization: Bearer k3Jd82mXq0vBk3Jd82mXq0vB\" example.com"),
+        call("mcp__db__login", json!({ "password": "k3Jd82mXq0vB" })),
+    ] {
+        let explained = gate.explain(&call);
+        let offers =
+            format!("{:?}", [explained.allow_always, explained.allow_similar, explained.deny_always]);
+        assert!(!offers.contains("Zq81") && !offers.contains("k3Jd"), "{offers}");
+    }
+    assert!(gate.explain(&bash("frob plain")).allow_always.is_some());
+}
+
+#[test]
+fn a_push_contacts_only_its_remote() {
+    let parts = gate(None, Level::Medium).explain(&bash("git push origin main")).parts;
+    let contacts: Vec<_> = parts[0].effects.iter().filter(|effect| effect.starts_with("contacts")).collect();
+    assert_eq!(contacts, ["contacts origin"]);
 }

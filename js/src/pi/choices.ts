@@ -36,27 +36,6 @@ function saving(label: string, answer: Choice["answer"], saves: Addition | undef
   return [{ label, answer, saves, consequence }];
 }
 
-function wordsOf(text: string): Set<string> {
-  return new Set(text.match(/[\p{L}\p{N}]+/gu));
-}
-
-/** Drops each "always" that would copy into the policy something that was masked in the question. */
-export function withoutSecrets(explanation: Explanation, input: unknown, maskedInput: string): Explanation {
-  if (!maskedInput.includes("[masked]")) return explanation;
-  const [typed, shown] = [wordsOf(JSON.stringify(input)), wordsOf(maskedInput)];
-  const safe = (addition: Addition | undefined): Addition | undefined => {
-    const words = wordsOf(`${JSON.stringify(addition?.entries)} ${addition?.toolRules}`);
-    return [...words].some((word) => typed.has(word) && !shown.has(word)) ? undefined : addition;
-  };
-  const { allowAlways, allowSimilar, denyAlways } = explanation;
-  return {
-    ...explanation,
-    allowAlways: safe(allowAlways),
-    allowSimilar: safe(allowSimilar),
-    denyAlways: safe(denyAlways),
-  };
-}
-
 /** Only what the core offers: an "always" that would not decide this call is left out. */
 export function choicesFor(
   { grants, allowAlways, allowSimilar, denyAlways }: Explanation,

@@ -4,7 +4,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Gate } from "../gate.ts";
 import { pause } from "../timers.ts";
 import type { Addition, Answer, AskContext, Channel, Question, ToolCall } from "../types.ts";
-import { choicesFor, type Prompt, withoutSecrets } from "./choices.ts";
+import { choicesFor, type Prompt } from "./choices.ts";
 import { askPlainly } from "./plain-dialog.ts";
 import { preview } from "./preview.ts";
 import { askInTerminal } from "./terminal-dialog.ts";
@@ -54,7 +54,7 @@ export class LocalChannel implements Channel {
     const prompt: Prompt = {
       title: `Allow this ${brief(question.tool, 100)} call?`,
       body: preview(question, mask, step === "tool-rule" ? question.reason : undefined),
-      choices: choicesFor(withoutSecrets(explanation, call.input, question.input), mask),
+      choices: choicesFor(explanation, mask),
       waiting: () => this.#waiting,
     };
     const choice = await (ctx.mode === "tui" ? askInTerminal : askPlainly)(ctx.ui, prompt, signal);

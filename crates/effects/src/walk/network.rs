@@ -1,7 +1,7 @@
 //! Addresses, and the text of requests.
 
 use super::Walker;
-use crate::effect::Effect;
+use crate::effect::{Command, Effect};
 use crate::tables::arguments::Reading;
 use crate::vocabulary::Role;
 use crate::{Access, Action, path, pattern};
@@ -44,7 +44,13 @@ impl<'a> Walker<'a> {
         if downloads {
             self.disk.note_download(text);
         }
-        self.emit(Effect::Contacts(text.to_owned()));
+        // What follows git's remote names refs.
+        let has_contacted = |command: &mut Command| {
+            command.effects.iter().any(|effect| matches!(effect, Effect::Contacts(_)))
+        };
+        if downloads || is_remote || !self.command_mut().is_some_and(has_contacted) {
+            self.emit(Effect::Contacts(text.to_owned()));
+        }
     }
 
     pub(super) fn request_text(&mut self, text: &str, folder: &str) {
