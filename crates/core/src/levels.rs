@@ -28,20 +28,8 @@ impl Need {
 }
 
 /// Names of files and folders whose content runs later, or sets up an agent.
-const RUN_LATER: &[&str] = &[
-    ".git",
-    ".envrc",
-    ".pi",
-    ".omp",
-    ".claude",
-    ".codex",
-    ".gemini",
-    ".cursor",
-    ".agents",
-    ".opencode",
-    ".mcp.json",
-    ".husky",
-];
+const RUN_LATER: &str = ".git .envrc .husky .mcp.json .pi .omp .agents .claude .codex .gemini .cursor .opencode \
+    .windsurf .continue .kiro .qwen .roo .cline .kilocode .junie .factory .crush .goose .amp .aider.conf.yml";
 const DISKS: &[&str] = &[
     "sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-", "loop", "block/",
     "root",
@@ -156,7 +144,7 @@ fn read(places: &Places, access: Access, file: &str) -> (Need, &'static str) {
 
 fn change(places: &Places, file: &str) -> (Need, &'static str) {
     let runs_later = |name: &str| {
-        RUN_LATER.iter().any(|known| {
+        RUN_LATER.split(' ').any(|known| {
             name.starts_with('.') && pattern::matches(name, known)
                 || (name.len() > 3
                     && name.ends_with(known.get(1..).unwrap_or(known))

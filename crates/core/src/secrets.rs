@@ -131,7 +131,8 @@ fn look_up(file: &str) -> Option<&'static str> {
     let folder = || path::name(file.get(..file.rfind(name).unwrap_or(0)).unwrap_or_default());
     let is_skill_script = name.ends_with(".sh") && folder() == "skills";
     let by_name = if is_skill_script { None } else { name_label(name) };
-    let is_environ = file.starts_with("/proc/") && pattern::matches(name, "environ");
+    let is_environ = (file.starts_with("/proc/") && pattern::matches(name, "environ"))
+        || (file.starts_with(UNKNOWN) && name == "environ");
     let in_folder = || {
         // In a folder that is spelled out, even `*` is aimed at its secret.
         let mut listed = IN_FOLDER
@@ -166,7 +167,10 @@ fn name_label(name: &str) -> Option<&'static str> {
     let has_data_extension =
         || first == name || DATA_EXTENSIONS.iter().any(|known| pattern::matches(extension, known));
     let by_name = NAMES.iter().find(|(secret, label)| match *label {
-        ENVIRONMENT => names(first, secret),
+        // `*env*.ts` is aimed at source code, though it would match `.env.ts`.
+        ENVIRONMENT => {
+            names(first, secret) && (first.starts_with('.') || extension == "local" || has_data_extension())
+        }
         CRYPTO => {
             (names(first, secret)
                 || first.strip_prefix(secret).is_some_and(|rest| rest.starts_with(['_', '-'])))
@@ -185,6 +189,11 @@ fn name_label(name: &str) -> Option<&'static str> {
         .filter(|_| !name.starts_with(UNKNOWN) || pattern::spelled_length(first) >= 3)
         .or_else(by_extension)
         .map(|(_, label)| *label)
+}
+
+/// Whether a secret's name is also a usual one for a folder of source code.
+pub(crate) fn could_be_module(file: &str) -> bool {
+    file.ends_with("/credentials") && folder_label(file).is_none()
 }
 
 /// Whether a secret's name could as well be a word or a property: `credentials`, `process.env`, `item.key`.

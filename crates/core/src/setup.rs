@@ -112,6 +112,16 @@ impl Setup {
         let built_in = built_in.or_else(|| {
             (file.ends_with("/auth.json") && places.is_beside_gate_file(file)).then_some("Credentials file")
         });
+        self.label_by_policy(built_in, file)
+    }
+
+    /// The same, by the policies' own patterns alone.
+    pub fn added_secret_label(&self, file: &str) -> Option<&'static str> {
+        self.label_by_policy(None, file)
+    }
+
+    fn label_by_policy(&self, built_in: Option<&'static str>, file: &str) -> Option<&'static str> {
+        let places = &self.places;
         let added = |policy: &Policy| {
             let relative = || places.in_root(file).or(Some(file));
             policy

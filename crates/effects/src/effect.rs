@@ -46,6 +46,8 @@ pub struct FileUse {
     pub path: String,
     /// The path with its `..` kept, if it had one: after a symlink, that leads elsewhere.
     pub spelled: Option<String>,
+    /// It was written with a `/` at its end.
+    pub is_folder: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

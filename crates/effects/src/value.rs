@@ -149,6 +149,10 @@ impl<'a> Stream<'a> {
         Self { content, marks: marks.origin() }
     }
 
+    pub fn is_number(&self) -> bool {
+        matches!(&self.content, Content::Text(text) if Value::new(text.trim()).is_number())
+    }
+
     /// This stream followed by another.
     pub fn append(&mut self, next: Self) {
         self.marks |= next.marks;
@@ -173,8 +177,6 @@ impl<'a> Stream<'a> {
 
     /// This stream or another.
     pub fn merge(&mut self, other: Self) {
-        let is_number =
-            |content: &Content| matches!(content, Content::Text(text) if Value::new(text.trim()).is_number());
         let is_vague = |content: &Content| matches!(content, Content::Nothing | Content::Names(_));
         if is_vague(&self.content) && is_vague(&other.content) {
             return self.append(other);
@@ -183,7 +185,7 @@ impl<'a> Stream<'a> {
         if self.content != other.content {
             // A count whose input is missing prints nothing, and a run of digits may be empty.
             let both_numbers =
-                [&self.content, &other.content].iter().all(|one| is_number(one) || **one == Content::Nothing);
+                [&*self, &other].iter().all(|one| one.is_number() || one.content == Content::Nothing);
             self.content = if both_numbers { Content::Text(NUMBER_TEXT.into()) } else { Content::Unknown };
         }
     }

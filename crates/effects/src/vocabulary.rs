@@ -29,7 +29,7 @@ vocabulary! {
     /// What an operand, or an option's value, is.
     Role {
         Text Argument NamePattern
-        Probe List ListTree Read ReadTree Write WriteTree Delete DeleteTree Edit Output
+        Probe List ListTree Read ReadTree Write WriteTree Delete DeleteTree Edit Output NewFolder
         Source Moved Linked Destination
         Execute Script Load Stage Revision Branch Folder
         Url Send
@@ -40,7 +40,7 @@ vocabulary! {
 
 vocabulary! {
     /// What is known of a program's standard output.
-    Prints { Other Names Lines Input Number Numbers Count BaseName FolderName TempPath }
+    Prints { Other Names Lines Input Shortened Number Numbers Count Total Ref BaseName FolderName TempPath }
 }
 
 vocabulary! {

@@ -81,9 +81,9 @@ impl<'j> Judge<'j> {
                     }
                 }
                 Effect::File(file) => {
-                    self.weigh(file.access, file.path.as_str().into(), &mut worst)?;
+                    self.weigh(file.access, file.path.as_str().into(), file.is_folder, &mut worst)?;
                     for target in self.targets(file) {
-                        self.weigh(file.access, target.into(), &mut worst)?;
+                        self.weigh(file.access, target.into(), false, &mut worst)?;
                     }
                 }
                 Effect::Contacts(_) => {}
@@ -96,6 +96,7 @@ impl<'j> Judge<'j> {
         &self,
         access: Access,
         shown: Cow<'c, str>,
+        is_folder: bool,
         worst: &mut Concern<'c>,
     ) -> Result<(), Finding<'j>> {
         let places = &self.setup.places;
@@ -110,6 +111,7 @@ impl<'j> Judge<'j> {
                 pattern::is_literal(path::name(file)) == secrets::folder_label(path::parent(file)).is_none()
             }),
             Access::WorkIn => secrets::folder_label(file),
+            _ if is_folder && secrets::could_be_module(file) => self.setup.added_secret_label(file),
             _ => self.setup.secret_label(file),
         };
         let asks_instead = match access {
@@ -117,6 +119,7 @@ impl<'j> Judge<'j> {
                 label == Some(secrets::ENVIRONMENT) && !file.starts_with("/proc/")
             }
             Access::Mention | Access::Hint => access == Access::Hint || secrets::is_ambiguous(file),
+            Access::Execute => secrets::could_be_module(file),
             other => matches!(other, Access::Stage | Access::List),
         };
         if let (Some(label), false) = (label, asks_instead) {

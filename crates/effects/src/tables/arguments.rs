@@ -28,6 +28,8 @@ pub(crate) struct Reading {
     pub prints: Prints,
     pub recursive: bool,
     pub has_options: bool,
+    /// An option was given that the entry does not describe.
+    pub has_unlisted: bool,
     /// The index of the first subcommand, or 0.
     pub subcommand: usize,
     pub asks_for_help: bool,
@@ -45,7 +47,6 @@ struct Reader<'w, 'a> {
     operands: Vec<usize>,
     dashes: Option<usize>,
     options_ended: bool,
-    saw_unlisted: bool,
     has_code: bool,
 }
 
@@ -61,6 +62,7 @@ pub(crate) fn read(entry: &'static Entry, words: &[Value<'_>]) -> Reading {
         prints: Prints::Other,
         recursive: false,
         has_options: false,
+        has_unlisted: false,
         subcommand: 0,
         asks_for_help: false,
     };
@@ -74,7 +76,6 @@ pub(crate) fn read(entry: &'static Entry, words: &[Value<'_>]) -> Reading {
         operands: Vec::new(),
         dashes: None,
         options_ended: false,
-        saw_unlisted: false,
         has_code: false,
     };
     while let Some(word) = words.get(reader.next) {
@@ -111,6 +112,7 @@ impl Reader<'_, '_> {
         if !self.options_ended {
             if text == "--" {
                 (self.dashes, self.options_ended) = (Some(at), true);
+                entry.option(text).into_iter().for_each(|meaning| self.apply(meaning, at, None));
                 return;
             }
             if text.len() > 1 && text.starts_with('-') {
@@ -137,7 +139,7 @@ impl Reader<'_, '_> {
 
     fn subcommand(&mut self, word: &Value<'_>) -> bool {
         // An unlisted option may have taken this word as its value.
-        if self.saw_unlisted {
+        if self.reading.has_unlisted {
             self.add(Action::UnlistedOption);
         }
         if !word.is_literal() {
@@ -172,7 +174,7 @@ impl Reader<'_, '_> {
         let Some(role) = self.role_lists().filter_map(role_here).find(runs) else { return };
         self.options_ended = true;
         let shifted = self.operands.iter().rev().skip(1).any(|&at| self.has(at, Marks::MANY));
-        if (self.saw_unlisted && !self.has_code) || (shifted && takes_the_rest(role)) {
+        if (self.reading.has_unlisted && !self.has_code) || (shifted && takes_the_rest(role)) {
             self.add(Action::UnlistedOption);
         }
         if takes_the_rest(role) {
@@ -251,7 +253,7 @@ impl Reader<'_, '_> {
     }
 
     fn unlisted(&mut self, name: &str, at: usize, attached: Option<usize>) {
-        self.saw_unlisted = true;
+        self.reading.has_unlisted = true;
         let entry = self.reading.entry;
         if !pattern::is_known(name) && entry.options_matter {
             self.add(Action::UnknownValue);
@@ -295,6 +297,9 @@ impl Reader<'_, '_> {
 
     fn bundle(&mut self, text: &str) {
         self.reading.has_options = true;
+        if let Some(meaning) = self.named(&format!("-{text}")) {
+            return self.apply(meaning, 1, None);
+        }
         for letter in text.chars() {
             match self.letter(letter) {
                 Some(meaning) => self.apply(meaning, 1, None),
@@ -314,7 +319,8 @@ impl Reader<'_, '_> {
         let mut value = attached.and_then(|offset| words.get(at)?.text.get(offset..));
         // `--dry-run=false`: a flag that was given a value may mean its opposite.
         let conditional = meaning.is_conditional();
-        self.saw_unlisted |= meaning.value.count == 0 && !conditional && value.is_some_and(|v| !v.is_empty());
+        self.reading.has_unlisted |=
+            meaning.value.count == 0 && !conditional && value.is_some_and(|v| !v.is_empty());
         for &role in meaning.value.list() {
             if let Some(offset) = attached.take() {
                 self.record(role, at, offset, false);
@@ -328,7 +334,7 @@ impl Reader<'_, '_> {
             }
             if takes_the_rest(role) {
                 self.next = words.len();
-                if self.saw_unlisted {
+                if self.reading.has_unlisted {
                     self.add(Action::UnlistedOption);
                 }
             }
@@ -421,7 +427,7 @@ impl Reader<'_, '_> {
         }
         self.reading.does = entry.bare.filter(|_| self.operands.is_empty()).unwrap_or(entry.does);
         for (nth, action) in std::mem::take(&mut self.instead).into_iter().enumerate() {
-            if nth == 0 && !self.saw_unlisted { self.reading.does = action } else { self.add(action) }
+            if nth == 0 && !self.reading.has_unlisted { self.reading.does = action } else { self.add(action) }
         }
         let printed = || self.replacing.iter().filter_map(|meaning| meaning.prints);
         self.reading.prints = match printed().next() {

@@ -201,3 +201,8 @@ pub(crate) fn program(name: &str) -> Option<&'static Entry> {
         exact_program(family)
     })
 }
+
+/// What a project's script of a well-known name does when `word` follows it.
+pub(crate) fn script_action(name: &str, word: &str) -> Option<Action> {
+    Some(exact_program("project-script")?.subcommand(name)?.subcommand(word)?.does)
+}

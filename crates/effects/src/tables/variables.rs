@@ -64,7 +64,7 @@ const TUNING_OPTIONS: &str = "--max-old-space-size=* --max_old_space_size=* --ex
     --no-warnings --no-deprecation --trace-* --enable-source-maps --openssl-legacy-provider -Xmx* -Xms* -Xss* \
     -D -A -W -C warnings -Dwarnings -Awarnings -D_* -DNDEBUG -DDEBUG -O* -g -g3 -Wall -Wextra -Werror* -Wno-* -W0 \
     -w -std=* -fPIC -fsanitize=* -fno-* -march=* -pthread -lm target-cpu=* -Ctarget-cpu=* opt-level=* -mod=* \
-    -tags=* -count=* -buildvcs=* -race -j* -q -v -vv -x -s";
+    -tags=* -count=* -buildvcs=* -race -q -v -vv -x -s -j -j1* -j2* -j3* -j4* -j5* -j6* -j7* -j8* -j9*";
 
 fn among(patterns: &str, text: &str) -> bool {
     patterns.split(' ').any(|pattern| wildcard(pattern, text))

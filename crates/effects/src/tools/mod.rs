@@ -261,7 +261,7 @@ impl ToolCall<'_> {
     }
 
     fn file(&mut self, access: Access, path: String, spelled: Option<String>) {
-        self.effects.push(Effect::File(FileUse { access, path, spelled }));
+        self.effects.push(Effect::File(FileUse { access, path, spelled, is_folder: false }));
     }
 
     /// A tool that is not in the catalogue. Its arguments that are named like paths may still name a secret.

@@ -5,6 +5,7 @@ use crate::{Place, path};
 
 /// The most globs that the braces of a search pattern are spelled out into.
 const MAX_ALTERNATIVES: usize = 64;
+const MAX_GLOB_BYTES: usize = 4096;
 
 pub(super) fn resolve(agent: Agent, written: &str, place: Place<'_>) -> String {
     let is_odd_space =
@@ -75,6 +76,10 @@ pub fn alternatives(glob: &str) -> Vec<String> {
     let (mut pending, mut done) = (vec![glob.to_owned()], Vec::new());
     for _ in 0..MAX_ALTERNATIVES {
         let Some(glob) = pending.pop() else { return done };
+        if glob.len() > MAX_GLOB_BYTES {
+            done.push(glob);
+            break;
+        }
         match glob.split_once('}').and_then(|(start, end)| Some((start.rsplit_once('{')?, end))) {
             Some(((start, choices), end)) => {
                 pending.extend(

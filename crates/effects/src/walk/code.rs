@@ -1,7 +1,7 @@
 //! Code that a command runs: nested shell text, script files, and an interpreter's input.
 
 use super::Walker;
-use super::world::{Held, Jump, Status, World, Worlds};
+use super::world::{Held, Jump, Scope, Status, World, Worlds};
 use crate::value::{Content, Marks, Stream, Value};
 use crate::vocabulary::Interpreter;
 use crate::{Access, Action, path, pattern};
@@ -10,6 +10,10 @@ use std::mem::replace;
 
 /// The longest string in inline code that is looked at as a path.
 const MAX_HINT_BYTES: usize = 256;
+/// Words with which inline code runs the text that it reads.
+const EVALUATORS: [&str; 6] = ["exec", "eval", "Function(", "system(", "runIn", "pickle"];
+/// The most expansions of a new shell's text that are searched for the variables of its parent.
+const MAX_INHERITED_USES: usize = 32;
 
 impl<'a> Walker<'a> {
     /// Parses and walks shell text.
@@ -93,7 +97,15 @@ impl<'a> Walker<'a> {
                     walker.store(name, Held::Scalar(value), Default::default(), &mut world);
                 }
             }
-            walker.ignoring_failure(false, |walker| walker.shell_text(text, world))
+            walker.ignoring_failure(false, |walker| {
+                // Its value is not relied on, but what it would lead to is judged too.
+                if let Some(scope) = outer.scope.filter(|scope| uses_any(&text.text, scope)) {
+                    let mut heir = world.clone();
+                    heir.scope_mut().variables.clone_from(&scope.variables);
+                    walker.process(|walker| walker.shell_text(text, heir));
+                }
+                walker.shell_text(text, world)
+            })
         });
         (self.calls, self.loops) = (calls, loops);
     }
@@ -247,10 +259,19 @@ impl<'a> Walker<'a> {
         } else if pattern::has_unknown(&code.text) {
             self.does(Action::UnknownValue);
         }
+        if self.input.marks.has(Marks::DOWNLOADED) && EVALUATORS.iter().any(|word| code.text.contains(word)) {
+            self.does(Action::RunsDownloadedFile);
+        }
         for string in path_like_strings(&code.text) {
             self.touch(Access::Hint, &path::resolve_with_home(folder, self.home, string), folder);
         }
     }
+}
+
+fn uses_any(text: &str, scope: &Scope<'_>) -> bool {
+    let is_set =
+        |rest: &str| scope.variables.iter().any(|(name, _)| rest.trim_start_matches('{').starts_with(name));
+    text.split('$').skip(1).take(MAX_INHERITED_USES).any(is_set)
 }
 
 /// The quoted strings in code that could be paths.

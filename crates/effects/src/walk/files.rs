@@ -173,7 +173,8 @@ impl<'a> Walker<'a> {
         if access == Access::Write && path::name(&path).starts_with('-') {
             self.does(Action::UnlistedOption);
         }
-        self.emit(Effect::File(FileUse { access, path, spelled: goes_up.then(spell) }));
+        let (spelled, is_folder) = (goes_up.then(spell), written.ends_with('/'));
+        self.emit(Effect::File(FileUse { access, path, spelled, is_folder }));
     }
 
     fn follow_links(&mut self, access: Access, spelled: &str) {
@@ -184,7 +185,8 @@ impl<'a> Walker<'a> {
                 return;
             }
             pending.extend(self.disk.through_links(&target));
-            self.emit(Effect::File(FileUse { access, path: path::resolve("/", &target), spelled: None }));
+            let path = path::resolve("/", &target);
+            self.emit(Effect::File(FileUse { access, path, spelled: None, is_folder: false }));
         }
         self.does(Action::UnknownValue);
     }
@@ -255,9 +257,8 @@ impl<'a> Walker<'a> {
         if pattern::has_unknown(word) {
             self.does(Action::UnknownValue);
         }
-        // As in `setup.py upload` and `./run.sh deploy`.
-        if previous.contains('.') && matches!(word, "deploy" | "publish" | "upload") {
-            self.does(Action::Publish);
+        if let Some(action) = crate::tables::script_action(path::name(previous), word) {
+            self.does(action);
         }
         if !path.starts_with('-') && !path.contains([' ', '\n']) && !path.contains("://") {
             self.touch(if loads { Access::Load } else { Access::Mention }, path, folder);

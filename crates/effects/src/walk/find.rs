@@ -1,6 +1,7 @@
 //! `find`: which names reach each of its actions.
 
 use super::Walker;
+use super::searches::sought_names;
 use super::world::World;
 use crate::pattern::{self, DEEP};
 use crate::value::{Marks, Stream, Value};
@@ -9,7 +10,7 @@ use crate::{Access, Action, path};
 const PLAIN_TESTS: &str = "-depth -d -empty -executable -readable -writable -true -false -nouser -nogroup -prune -quit \
     -xdev -mount -daystart -follow -noleaf -nowarn -warn -ignore_readdir_race -a -and";
 const VALUE_TESTS: &str = "-type -xtype -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum -fstype \
-    -mtime -atime -ctime -mmin -amin -cmin -Btime -Bmin -used -regex -iregex -regextype -lname -ilname -newer -anewer \
+    -mtime -atime -ctime -mmin -amin -cmin -Btime -Bmin -used -regextype -lname -ilname -newer -anewer \
     -cnewer -samefile -flags -context";
 /// The most name patterns that are kept apart.
 const MAX_PATTERNS: usize = 32;
@@ -114,6 +115,11 @@ impl<'a> Walker<'a> {
                         })]
                     })
                 }
+                // A regex rules nothing out, but it may be aimed at a name.
+                "-regex" | "-iregex" => search.take().map(|regex| {
+                    let any = current.is_none().then(|| pattern::from_glob("*"));
+                    sought_names(&regex.text.to_lowercase()).chain(any).collect()
+                }),
                 primary => {
                     self.find_primary(primary, search, &current, world);
                     None

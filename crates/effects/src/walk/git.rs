@@ -5,7 +5,7 @@ use crate::tables::arguments::{Reading, Use};
 use crate::{Access, Action, path, pattern};
 
 impl<'a> Walker<'a> {
-    pub(super) fn revision(&mut self, text: &str, folder: &str) {
+    pub(super) fn revision(&mut self, used: &Use, text: &str, folder: &str) {
         if [":!", ":^", ":(exclude"].iter().any(|start| text.starts_with(start)) {
             return;
         }
@@ -13,7 +13,12 @@ impl<'a> Walker<'a> {
             Some((_, file)) => file.rsplit_once(')').map_or(file, |(_, file)| file).trim_start_matches('/'),
             None => text,
         };
-        self.touch(Access::Read, &pattern::from_glob(file), folder);
+        let is_branch = !used.after_dashes
+            && file == text
+            && text.contains('/')
+            && !text.contains("/..")
+            && !looks_like_path(text);
+        self.touch(if is_branch { Access::Mention } else { Access::Read }, &pattern::from_glob(file), folder);
     }
 
     pub(super) fn branch_or_path(&mut self, reading: &Reading, used: &Use, text: &str, folder: &str) {

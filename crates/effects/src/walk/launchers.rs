@@ -174,7 +174,9 @@ impl<'a> Walker<'a> {
         let template = if command.is_empty() { vec![Value::new("echo")] } else { command.to_vec() };
         command.iter_mut().for_each(|word| word.marks |= Marks::DATA);
         self.mark_as_wrapper();
+        let mut inner = if world.output.is_some() { world.captured() } else { world.clone() };
         self.with_input(Stream::unknown(input.marks), |walker| {
+            let world = &mut inner;
             if let Some(placeholder) = &placeholder {
                 if !placeholder.is_literal() || placeholder.text.is_empty() {
                     return walker.unclear("its placeholder is known only when it runs");
@@ -204,8 +206,10 @@ impl<'a> Walker<'a> {
                 walker.run_wrapped(&mut command, Lookup::Program, world);
             }
         });
-        // The command may run any number of times.
-        world.print(Stream::unknown(input.marks));
+        // The command may run any number of times, which only a listing allows for.
+        let printed = inner.output.map(|printed| *printed).unwrap_or_default();
+        let is_listing = matches!(printed.content, Content::Names(_));
+        world.print(if is_listing { printed } else { Stream::unknown(input.marks | printed.marks) });
     }
 
     /// Runs a command with each `placeholder` in its words replaced by `item`.

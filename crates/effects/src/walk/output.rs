@@ -1,6 +1,7 @@
 //! What a program prints, as far as its table entry says.
 
 use super::Walker;
+use super::searches::sought_names;
 use crate::pattern::{self, DEEP, NUMBER, STAR};
 use crate::tables::arguments::Reading;
 use crate::value::{Content, Marks, Stream, Value};
@@ -37,6 +38,14 @@ impl<'a> Walker<'a> {
         let line = |text: &str| Stream::text(Value::new(format!("{text}\n")).with(marks));
         match (reading.prints, files.as_slice()) {
             (Prints::Number | Prints::Count, []) if reads_input => line(pattern::NUMBER_TEXT),
+            (Prints::Total, _) => line(pattern::NUMBER_TEXT),
+            (Prints::Shortened, []) if self.input.is_number() => line(pattern::NUMBER_TEXT),
+            // Git echoes an operand that it cannot resolve.
+            (Prints::Ref, _)
+                if !reading.has_unlisted && operands().all(|(_, word)| is_plain_ref(&word.text)) =>
+            {
+                line(STAR.encode_utf8(&mut [0; 4]))
+            }
             (Prints::Numbers, []) if !reading.has_options => Stream::names(vec![NUMBER.to_string()], marks),
             (Prints::Count, [(_, file)]) if !file.has(Marks::MANY) && !reading.recursive => {
                 line(pattern::NUMBER_TEXT)
@@ -45,7 +54,8 @@ impl<'a> Walker<'a> {
                 let mut lines = Stream { marks, ..self.input.some_lines() };
                 let inverts = words.iter().any(|word| word.text.starts_with('-') && word.text.contains('v'));
                 if let (Content::Names(names), false) = (&mut lines.content, inverts) {
-                    names.extend(operands().flat_map(|(_, searched)| sought_names(&searched.text)));
+                    let sought = operands().flat_map(|(_, searched)| sought_names(&searched.text));
+                    names.extend(sought.map(|name| format!("./{name}")));
                 }
                 lines
             }
@@ -54,12 +64,30 @@ impl<'a> Walker<'a> {
                 self.content_of(path::resolve(folder, &file.text))
             }
             (Prints::Names, _) => listed_names(reading, &files, marks),
-            (Prints::TempPath, _) if words.iter().skip(1).all(|word| word.text == "-d") => {
-                line(&format!("/tmp/tmp.{NUMBER}"))
-            }
+            (Prints::TempPath, _) => match operands().next().map(|(_, template)| &*template.text) {
+                _ if reading.has_unlisted || operands().any(|(_, template)| !template.is_literal()) => {
+                    unknown
+                }
+                Some(template) if template.contains('/') => {
+                    line(&template.replacen("XXX", pattern::NUMBER_TEXT, 1))
+                }
+                Some(_) if !words.iter().any(|word| word.text == "-t" || word.text == "-dt") => {
+                    line(&format!("tmp.{NUMBER}"))
+                }
+                _ => line(&format!("/tmp/tmp.{NUMBER}")),
+            },
             (Prints::BaseName | Prints::FolderName, _) => match words {
-                [_, only] if !only.has(Marks::MANY | Marks::SPLITS) && !pattern::has_unknown(&only.text) => {
-                    part_of_path(&only.text, reading.prints).map_or(unknown, |part| line(&part))
+                [_, file, ..]
+                    if file.has(Marks::MANY | Marks::SPLITS) || pattern::has_unknown(&file.text) =>
+                {
+                    unknown
+                }
+                [_, file] => part_of_path(&file.text, reading.prints).map_or(unknown, |part| line(&part)),
+                [_, file, suffix]
+                    if reading.prints == Prints::BaseName && !reading.has_options && suffix.is_literal() =>
+                {
+                    let name = part_of_path(&file.text, reading.prints).unwrap_or_default();
+                    name.strip_suffix(&*suffix.text).filter(|stem| !stem.is_empty()).map_or(unknown, line)
                 }
                 _ => unknown,
             },
@@ -68,13 +96,9 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// The names that a search through a listing spells out, since they may be those of secrets.
-fn sought_names(regex: &str) -> impl Iterator<Item = String> {
-    let names = regex
-        .split('|')
-        .take(8)
-        .map(|choice| path::name(choice).replace(['\\', '^', '$', '(', ')'], "").replace(".*", ""));
-    names.filter(|name| name.len() > 2 && pattern::is_literal(name)).map(|name| format!("./{name}"))
+fn is_plain_ref(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/_-~^".contains(&byte))
 }
 
 fn part_of_path(text: &str, part: Prints) -> Option<String> {

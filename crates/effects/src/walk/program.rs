@@ -122,7 +122,7 @@ impl<'a> Walker<'a> {
                 self.touch(Access::WorkIn, &world.folder, "");
             }
         }
-        if reading.does == Action::Download
+        if matches!(reading.does, Action::Download | Action::Upload)
             || (has(&[Role::Url]) && !matches!(does, Action::Vcs | Action::Report))
         {
             marks |= Marks::DOWNLOADED;

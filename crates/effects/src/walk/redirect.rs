@@ -111,7 +111,7 @@ impl<'a> Walker<'a> {
                 continue;
             }
             let file = path::resolve(&world.folder, text);
-            plumbing.may_fail |= file != "/dev/null";
+            plumbing.may_fail |= file != "/dev/null" && !super::files::is_pipe(&file);
             plumbing.mixed |= file != "/dev/null" && file.starts_with("/dev/");
             self.attach(|walker| {
                 if matches!(redirect.kind, Read | ReadWrite | DuplicateInput) {

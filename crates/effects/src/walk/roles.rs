@@ -1,13 +1,13 @@
 //! The effects of each word of a command, by the role that its table entry gives it.
 
 use super::Walker;
+use super::path_roles::access_of;
 use super::simple::Lookup;
 use super::world::{Held, World};
-use crate::effect::Effect;
 use crate::scripts::{self, ScriptEffects};
 use crate::tables::arguments::{Reading, Use};
 use crate::value::{Marks, Stream, Value};
-use crate::vocabulary::{Prints, Role};
+use crate::vocabulary::Role;
 use crate::{Access, Action, path, pattern};
 
 /// Whether a script or a task is named as one that deploys, publishes or releases.
@@ -28,25 +28,6 @@ pub(super) fn names_a_release(name: &str) -> bool {
         word.starts_with("deploy") || word.starts_with("publish") || (word == "release" && !builds)
     };
     !checks && words().any(releases)
-}
-
-pub(super) fn access_of(role: Role, recursive: bool) -> Option<Access> {
-    Some(match (role, recursive) {
-        (Role::Probe, _) => Access::Probe,
-        (Role::List | Role::ListTree, _) => Access::List,
-        (Role::Read | Role::Source, false) => Access::Read,
-        (Role::Read | Role::Source, true) | (Role::ReadTree, _) => Access::ReadTree,
-        (Role::Write | Role::Edit, false) => Access::Write,
-        (Role::Write | Role::Edit, true) | (Role::WriteTree, _) => Access::WriteTree,
-        (Role::Delete, false) => Access::Delete,
-        (Role::Delete, true) | (Role::DeleteTree, _) => Access::DeleteTree,
-        (Role::Output, _) => Access::Output,
-        (Role::Moved, _) => Access::Move,
-        (Role::Execute, _) => Access::Execute,
-        (Role::Load, _) => Access::Load,
-        (Role::Stage, _) => Access::Stage,
-        _ => return None,
-    })
 }
 
 impl<'a> Walker<'a> {
@@ -183,24 +164,7 @@ impl<'a> Walker<'a> {
         }
         let (text, folder) = (word.text.get(used.offset..).unwrap_or_default(), &*world.folder);
         if let Some(access) = access_of(used.role, reading.recursive && used.is_operand) {
-            if used.offset > 0 && text.starts_with('~') {
-                // The shell leaves this tilde alone, but many programs expand it.
-                self.touch(access, &path::resolve_with_home(folder, self.home, text), folder);
-            }
-            if text != "-"
-                || !matches!(access, Access::Read | Access::ReadTree | Access::Write | Access::Execute)
-            {
-                self.use_path(
-                    access,
-                    if access == Access::Execute { text.split("::").next().unwrap_or(text) } else { text },
-                    marks,
-                    folder,
-                );
-            }
-            if access == Access::Write {
-                self.note_written(reading, used, path::resolve(folder, text), marks);
-            }
-            return;
+            return self.path_role(reading, used, access, text, marks, folder);
         }
         match used.role {
             Role::Text if pattern::has_glob(text) && used.offset == 0 => {
@@ -209,11 +173,9 @@ impl<'a> Walker<'a> {
             Role::Argument if self.is_wrapper() => {}
             Role::Argument if used.offset > 0 => self.mention("", &word.text, folder),
             Role::Argument => self.mention(before.last().map_or("", |previous| &previous.text), text, folder),
-            Role::NamePattern if !text.starts_with('!') => {
-                self.touch(Access::Filter, &pattern::from_glob(text), folder)
-            }
+            Role::NamePattern if !text.starts_with('!') => self.name_pattern(text, folder),
             Role::Script if text != "-" => self.script_file(text, reading.entry.interpreter, world),
-            Role::Revision => self.revision(text, folder),
+            Role::Revision => self.revision(used, text, folder),
             Role::Branch => self.branch_or_path(reading, used, text, folder),
             Role::Url => self.address(reading, text, folder),
             Role::Send => self.request_text(text, folder),
@@ -230,44 +192,6 @@ impl<'a> Walker<'a> {
 
     fn is_wrapper(&self) -> bool {
         self.analysis.commands.get(self.current).is_some_and(|command| command.kind == crate::Kind::Wrapper)
-    }
-
-    /// Uses a path, and notes where a download is saved.
-    fn use_path(&mut self, access: Access, text: &str, marks: Marks, folder: &str) {
-        self.touch(access, text, folder);
-        if matches!(access, Access::Write | Access::Output) && marks.has(Marks::DOWNLOADED) {
-            let file = path::resolve(folder, text);
-            // `wget` saves under a name of its own; the rest of the working folder is as it was.
-            let saves_here = access == Access::Output && file == folder && self.fetches();
-            if !saves_here {
-                self.record_content(&file, Stream::unknown(marks), false);
-            }
-        }
-    }
-
-    /// Notes what a program puts in a file. A compiler's output and a change of mode are not text of the line's.
-    fn note_written(&mut self, reading: &Reading, used: &Use, file: String, marks: Marks) {
-        let converts = !used.is_operand || reading.uses.iter().any(|other| other.role == Role::Read);
-        let is_rewritten =
-            || (used.role == Role::Edit || converts) && self.disk.versions(&file).next().is_some();
-        let content = match reading.prints {
-            Prints::Input if used.is_operand && !reading.has_options => self.input.clone(),
-            Prints::Input => Stream::unknown(marks),
-            _ if (reading.does == Action::Report && used.role == Role::Write && converts)
-                || is_rewritten() =>
-            {
-                Stream::unknown(marks)
-            }
-            _ => return,
-        };
-        self.record_content(&file, content, false);
-    }
-
-    fn fetches(&self) -> bool {
-        self.analysis
-            .commands
-            .get(self.current)
-            .is_some_and(|command| command.effects.contains(&Effect::Does(Action::Download)))
     }
 
     fn requirement(&mut self, text: &str, folder: &str) {

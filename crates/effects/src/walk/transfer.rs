@@ -11,7 +11,7 @@ fn is_template_of(source: &str, target: &str) -> bool {
     let stem = [".example", ".sample", ".template", ".dist"]
         .iter()
         .find_map(|end| path::name(source).strip_suffix(end));
-    stem.is_some_and(|stem| stem.contains(".env")) && path::name(target).contains(".env")
+    stem.is_some_and(|stem| stem.contains("env")) && path::name(target).contains(".env")
 }
 
 impl<'a> Walker<'a> {
