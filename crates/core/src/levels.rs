@@ -154,7 +154,9 @@ fn change(places: &Places, file: &str) -> (Need, &'static str) {
     };
     match places.inside(file) {
         None => (Need::Person, OUTSIDE),
-        Some(rest) if (rest.contains("/.") || !rest.is_ascii()) && rest.split('/').any(runs_later) => {
+        Some(rest)
+            if (pattern::has_pair(rest, *b"/.") || !rest.is_ascii()) && rest.split('/').any(runs_later) =>
+        {
             (Need::Person, ", which can run code later")
         }
         Some(_) => (Need::Medium, ""),

@@ -88,7 +88,7 @@ pub(crate) fn names(name: &str, secret: &str) -> bool {
 
 /// The label of the secret folder that `file` is in, or is.
 pub(crate) fn folder_label(file: &str) -> Option<&'static str> {
-    if !file.contains("/.") && file.is_ascii() {
+    if !pattern::has_pair(file, *b"/.") && file.is_ascii() {
         return None;
     }
     file.split('/')

@@ -45,6 +45,11 @@ pub fn resolve(folder: &str, path: &str) -> String {
         (without_slash(folder), path)
     };
     resolved.push_str(start);
+    let path = match path.as_bytes() {
+        [b'.'] if !start.is_empty() => return resolved,
+        [b'.', b'/', ..] => path.split_at(2).1,
+        _ => path,
+    };
     if is_plain(path) {
         resolved.push('/');
         resolved.push_str(path);

@@ -46,6 +46,11 @@ pub(crate) fn has_glob(text: &str) -> bool {
     holds(text, |c| matches!(c, STAR | ONE | CLASS | DEEP))
 }
 
+/// As `contains`, whose searcher takes longer to set up than a path takes to scan.
+pub fn has_pair(text: &str, pair: [u8; 2]) -> bool {
+    text.as_bytes().array_windows().any(|window| *window == pair)
+}
+
 /// The text as a person would write it.
 pub fn display(text: &str) -> Cow<'_, str> {
     if is_literal(text) {

@@ -9,7 +9,7 @@ use walrus::{ImportKind, Module, ModuleConfig};
 const OUTPUT: &str = "dist/gatepost.wasm";
 /// A fifth smaller at nearly the same speed, and quicker to load: V8 compiles each function on first use.
 const LESS_INLINING: [&str; 4] =
-    ["inline-threshold=60", "inlinehint-threshold=120", "unroll-threshold=0", "unroll-runtime=false"];
+    ["inline-threshold=30", "inlinehint-threshold=200", "unroll-threshold=0", "unroll-runtime=false"];
 
 pub fn build() -> Result<()> {
     let mut cargo = crate::cargo("build -p gatepost-component --profile component --target-dir target/wasm");

@@ -28,6 +28,7 @@ impl Text {
     }
 
     /// Byte by byte: names are short, and most differ at once.
+    #[inline(always)]
     fn compare(self, name: &str) -> std::cmp::Ordering {
         let (mut own, mut other) = (POOL.as_bytes().get(self.range()).unwrap_or_default(), name.as_bytes());
         while let ([first, own_rest @ ..], [second, other_rest @ ..]) = (own, other) {

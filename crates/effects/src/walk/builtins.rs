@@ -142,7 +142,7 @@ impl<'a> Walker<'a> {
             }
         }
         let mut folder = path::resolve(&world.folder, &target);
-        if target.contains("..") && self.disk.has_links() {
+        if self.disk.has_links() && target.contains("..") {
             folder = UNKNOWN_TEXT.into();
         }
         self.spend(folder.len());

@@ -149,7 +149,7 @@ impl<'a> Walker<'a> {
             self.does(Action::RunsDownloadedFile);
         }
         let path = path::resolve(folder, written);
-        if path.starts_with("/dev/") && self.is_stream(access, &path) {
+        if path.as_bytes().first_chunk() == Some(b"/dev/") && self.is_stream(access, &path) {
             return;
         }
         if (self.defining && pattern::has_unknown(&path))
@@ -159,7 +159,7 @@ impl<'a> Walker<'a> {
         }
         let spell =
             || if written.starts_with('/') { written.to_owned() } else { format!("{folder}/{written}") };
-        let goes_up = !path.ends_with(written) && written.split('/').any(|name| name == "..");
+        let goes_up = pattern::has_pair(written, *b"..") && written.split('/').any(|name| name == "..");
         if !self.disk.links.is_empty() {
             self.follow_links(access, &spell());
         }

@@ -41,10 +41,10 @@ impl Walker<'_> {
             // The shell leaves this tilde alone, but many programs expand it.
             self.touch(access, &path::resolve_with_home(folder, self.home, text), folder);
         }
-        let is_stream = text == "-" || (text.starts_with("/dev/") && text != "/dev/null");
+        let is_stream = || text == "-" || (text.starts_with("/dev/") && text != "/dev/null");
         match access {
             // As in `awk -f -`.
-            Access::Execute if is_stream && !used.is_operand => {
+            Access::Execute if !used.is_operand && is_stream() => {
                 let is_program = reading.does == Action::Report && marks.has(Marks::DOWNLOADED);
                 self.does(if is_program { Action::RunsDownload } else { Action::RunsOther });
             }
