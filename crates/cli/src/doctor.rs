@@ -16,7 +16,7 @@ use gatepost_relay::{ClientError, random_id, visible};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::hook::{Host, relay_client, relay_url};
+use crate::hook::{Host, checked_config, relay_client, relay_url};
 use crate::install::Document;
 use crate::log::name;
 use crate::setup::{LocalGate, PolicyFile, Surroundings, log_file, read_document};
@@ -81,14 +81,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn status(policy: Option<&Path>, root: &Path) -> Result<Status> {
-    let config = Config { channel: Channel::Connected, ..Config::default() };
-    Ok(LocalGate::open(&PolicyFile::user(policy)?, &Surroundings::new("pi", root)?, config)?.status)
+fn status(host: Option<Host>, policy: Option<&Path>, root: &Path) -> Result<Status> {
+    let config = host.map(|host| checked_config(host, root)).transpose()?.unwrap_or_default();
+    let config = Config { channel: Channel::Connected, ..config };
+    let surroundings = Surroundings::new(host.map_or("pi", Host::name), root)?;
+    Ok(LocalGate::open(&PolicyFile::user(policy)?, &surroundings, config)?.status)
 }
 
 /// The finding for an agent that does call the gate.
-fn called(policy: Option<&Path>, root: &Path) -> Finding {
-    let status = status(policy, root).and_then(|status| check_log().map(|()| status));
+fn called(host: Option<Host>, policy: Option<&Path>, root: &Path) -> Finding {
+    let status = status(host, policy, root).and_then(|status| check_log().map(|()| status));
     let status = status.context("every call is blocked")?;
     let notes = [format!("the policy's level is {}", status.level.name())].into_iter().chain(status.warnings);
     Ok((State::Active, notes.collect::<Vec<_>>().join("; ")))
@@ -102,19 +104,20 @@ fn check_log() -> Result<()> {
         }
         opened => opened,
     };
-    tried.map(drop).with_context(|| format!("cannot write the log {}", log.display()))
+    tried
+        .and_then(|mut file| file.write(&[]))
+        .map(drop)
+        .with_context(|| format!("cannot write the log {}", log.display()))
 }
 
 fn relay(root: &Path) -> Finding {
-    let status = status(None, root).context("the policy, which may name a relay, is broken")?;
+    let status = status(None, None, root).context("the policy, which may name a relay, is broken")?;
     let Some(url) = relay_url(&status) else {
         return Ok((State::Absent, "neither GATEPOST_URL nor the policy names one".into()));
     };
     // Withdrawing a request that does not exist needs an agent's token, and changes nothing.
     match relay_client(&url, &status)?.with_patience(RELAY_PATIENCE).cancel(&random_id()?) {
-        Err(ClientError::Refused { code: Some(_), message })
-            if message.ends_with("the request is unknown") =>
-        {
+        Err(ClientError::Refused { code: Some(code), .. }) if code == "unknown" => {
             Ok((State::Active, format!("{url} accepts the agent's token")))
         }
         Err(error) => Err(error.into()),

@@ -9,7 +9,7 @@ use gatepost_core::{Call, Channel, Config, Level};
 use serde_json::Value;
 
 use crate::output::warn;
-use crate::setup::{LocalGate, PolicyFile, Surroundings, agent_folder, home_folder};
+use crate::setup::{LocalGate, PolicyFile, Surroundings};
 
 /// Each gate holds its own copy of the policy.
 const MAX_GATES: usize = 32;
@@ -33,24 +33,10 @@ pub fn level(name: &str) -> Result<Level> {
     Level::from_name(name).ok_or_else(|| anyhow!("the level must be low, medium, high or off"))
 }
 
-/// Where and how a call is made.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Place {
-    pub agent: String,
-    pub root: PathBuf,
-    pub home: PathBuf,
-}
-
-impl Place {
-    pub fn new(agent: &str, root: impl Into<PathBuf>) -> Result<Self> {
-        Ok(Self { agent: agent.to_owned(), root: root.into(), home: home_folder()? })
-    }
-}
-
 /// One policy, opened wherever a call needs it.
 pub struct Gates {
     pub policy: PolicyFile,
-    open: HashMap<(Place, Option<&'static str>), LocalGate>,
+    open: HashMap<(Surroundings, Option<&'static str>), LocalGate>,
 }
 
 impl Gates {
@@ -65,20 +51,14 @@ impl Gates {
         Ok(gates)
     }
 
-    pub fn at(&mut self, place: &Place, level: Option<Level>) -> Result<&LocalGate> {
+    pub fn at(&mut self, place: &Surroundings, level: Option<Level>) -> Result<&LocalGate> {
         let key = (place.clone(), level.map(Level::name));
         if !self.open.contains_key(&key) {
             if self.open.len() == MAX_GATES {
                 self.open.clear();
             }
-            let skills = vec![agent_folder()?.join("skills"), place.home.join(".agents/skills")];
-            let surroundings = Surroundings {
-                home: place.home.clone(),
-                readable: skills,
-                ..Surroundings::new(&place.agent, &place.root)?
-            };
             let config = Config { level, channel: Channel::Connected, ..Config::default() };
-            self.open.insert(key.clone(), LocalGate::open(&self.policy, &surroundings, config)?);
+            self.open.insert(key.clone(), LocalGate::open(&self.policy, place, config)?);
         }
         Ok(&self.open[&key])
     }

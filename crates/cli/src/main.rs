@@ -68,11 +68,6 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
-    // 2 is also clap's code for a usage error, and the one with which a hook blocks a call in every host.
-    let failure = match command {
-        Command::Relay(_) | Command::Approvals(_) => ExitCode::FAILURE,
-        _ => ExitCode::from(2),
-    };
     let is_hook = matches!(command, Command::Hook(_));
     run(command).unwrap_or_else(|error| {
         if output::is_closed_pipe(&error) && !is_hook {
@@ -81,7 +76,8 @@ fn main() -> ExitCode {
         for line in format!("gatepost: {error:#}").lines() {
             let _ = writeln!(std::io::stderr(), "{}", visible(line));
         }
-        failure
+        // Also clap's code for a usage error, and the one with which a hook blocks a call in every host.
+        ExitCode::from(2)
     })
 }
 
@@ -99,7 +95,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Uninstall(args) => install::uninstall(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Relay(command) => command.run(&setup::state_folder()?),
-        Command::Approvals(command) => command.run(&setup::state_folder()?),
+        Command::Approvals(command) => command.run(),
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it writes to memory.
             let mut script = Vec::new();

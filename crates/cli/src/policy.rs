@@ -10,10 +10,10 @@ use gatepost_relay::visible;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::gates::{AGENTS, Gates, Place, call, subject};
+use crate::gates::{AGENTS, Gates, call, subject};
 use crate::log::Verdict;
 use crate::output::{counted, json_line, painted, shortened};
-use crate::setup::{PolicyFile, home_folder};
+use crate::setup::{PolicyFile, Surroundings, home_folder};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -69,7 +69,7 @@ fn inspection(policy: &PolicyFile) -> Result<Inspection> {
     inspect(policy.text.as_deref().unwrap_or("{}")).map_err(|problem| policy.error(&problem))
 }
 
-pub fn run_tests(gates: &mut Gates, place: &Place) -> Result<Vec<Outcome>> {
+pub fn run_tests(gates: &mut Gates, place: &Surroundings) -> Result<Vec<Outcome>> {
     let outcomes = inspection(&gates.policy)?.tests.into_iter().map(|test| {
         let verdict = gates.at(place, test.level)?.evaluate(&mut call(&test.tool, &test.input));
         Ok(Outcome {
@@ -85,7 +85,7 @@ pub fn run_tests(gates: &mut Gates, place: &Place) -> Result<Vec<Outcome>> {
 
 pub fn run(Command::Test(args): Command) -> Result<ExitCode> {
     let mut gates = Gates::new(PolicyFile::user(args.file.as_deref().or(args.policy.as_deref()))?);
-    let place = Place::new(&args.agent, args.cwd.map_or_else(empty_workspace, Ok)?)?;
+    let place = Surroundings::new(&args.agent, args.cwd.map_or_else(empty_workspace, Ok)?)?;
     let mut warnings = gates.at(&place, None)?.status.warnings.clone();
     warnings.extend(inspection(&gates.policy)?.dead_rules);
     if gates.policy.text.is_none() {

@@ -11,7 +11,12 @@ use gatepost_core::{
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::hook::Host;
 use crate::links::{Links, with_slashes};
+
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
 
 pub fn path_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
@@ -124,21 +129,37 @@ impl PolicyFile {
 }
 
 /// Where a run takes place.
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Surroundings {
     /// `pi`, `oh-my-pi`, `claude`, `codex` or `gemini`.
     pub agent: String,
     /// The workspace root, and the working folder of a call that names none.
     pub root: PathBuf,
     pub home: PathBuf,
-    pub readable: Vec<PathBuf>,
-    /// Beyond the policy, the log, the state folder and this program, which are always protected.
-    pub gate_files: Vec<PathBuf>,
 }
 
 impl Surroundings {
-    pub fn new(agent: &str, root: &Path) -> Result<Self> {
-        let (agent, root, home) = (agent.to_owned(), root.to_owned(), home_folder()?);
-        Ok(Self { agent, root, home, readable: Vec::new(), gate_files: Vec::new() })
+    pub fn new(agent: &str, root: impl Into<PathBuf>) -> Result<Self> {
+        Ok(Self { agent: agent.to_owned(), root: root.into(), home: home_folder()? })
+    }
+
+    fn readable(&self) -> Result<Vec<PathBuf>> {
+        let Some(host) = Host::named(&self.agent) else { return Ok(vec![agent_folder()?.join("skills")]) };
+        let folder = host.folder()?;
+        Ok(["skills", "plugins", "plans"].map(|name| folder.join(name)).into())
+    }
+
+    fn gate_files(&self, policy: &PolicyFile) -> Result<Vec<PathBuf>> {
+        let default_policy = agent_folder()?.join("perm-rules.json");
+        let mut files = vec![policy.path.clone(), default_policy, log_file()?, state_folder()?];
+        files.extend(std::env::current_exe());
+        files.extend(variable("GATEPOST_DATABASE").filter(|name| !name.contains("://")).map(PathBuf::from));
+        if Host::named(&self.agent).is_some() {
+            for host in Host::ALL {
+                files.extend(host.settings_files(&self.root)?);
+            }
+        }
+        Ok(files)
     }
 
     fn facts(&self, policy: &PolicyFile) -> Result<(Facts, Links)> {
@@ -148,9 +169,6 @@ impl Surroundings {
             let paths = paths.iter().map(|path| absolute(path)).collect::<Result<Vec<_>>>()?;
             Ok(unique(paths.iter().flat_map(|path| links.spellings(path))))
         };
-        let default_policy = agent_folder()?.join("perm-rules.json");
-        let mut gate_files = vec![policy.path.clone(), default_policy, log_file()?, state_folder()?];
-        gate_files.extend(std::env::current_exe().into_iter().chain(self.gate_files.clone()));
         let temp_folders = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
         let facts = Facts {
             agent: self.agent.clone(),
@@ -158,8 +176,8 @@ impl Surroundings {
             cwd: root,
             home,
             temp_folders: spell(&Vec::from_iter(temp_folders.into_iter().filter(|path| path.has_root())))?,
-            readable: spell(&self.readable)?,
-            gate_files: spell(&gate_files)?,
+            readable: spell(&self.readable()?)?,
+            gate_files: spell(&self.gate_files(policy)?)?,
             ignore_case: cfg!(any(target_os = "macos", windows)),
         };
         Ok((facts, links))

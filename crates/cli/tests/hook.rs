@@ -160,17 +160,17 @@ fn unused_sessions_are_pruned() {
 }
 
 #[test]
-fn the_gates_files_are_protected_even_when_it_is_off() {
+fn the_gates_files_are_protected_wherever_they_are() {
     let mut machine = Machine::new();
     for (name, folder) in [("CLAUDE_CONFIG_DIR", "a"), ("CODEX_HOME", "b"), ("GEMINI_CLI_HOME", "c")] {
         machine.variables.push((name, machine.project.join(folder).display().to_string()));
     }
-    machine.variables.push(("GATEPOST_LEVEL", "off".into()));
+    machine.variables.push(("GATEPOST_DATABASE", machine.project.join("mine.db").display().to_string()));
     symlink(machine.write("project/a/settings.json", "{}"), machine.project.join("link")).unwrap();
     let session = format!("~/{SESSIONS}/claude-one.jsonl");
     let files =
         ["a/settings.json", "b/hooks.json", "b/config.toml", "c/.gemini/settings.json", "link", GATEPOST];
-    for file in files.into_iter().chain([".claude/settings.local.json", &session]) {
+    for file in files.into_iter().chain([".claude/settings.local.json", "mine.db", &session]) {
         assert_blocked(&machine.hook("claude", machine.shell("claude", &format!("echo > {file}"))), "gate");
     }
     assert!(machine.log().iter().all(|entry| entry["verdict"]["step"] == "gate-file"));
@@ -203,4 +203,48 @@ fn output_is_replaced_only_if_it_holds_a_secret() {
         );
     }
     assert!(!machine.home.join(LOG).exists());
+}
+
+#[test]
+fn output_is_masked_in_keys_and_beside_half_a_surrogate_pair() {
+    let machine = Machine::new();
+    machine.write("project/.env", format!("DB_PW={SECRET}"));
+    let event = with(machine.shell("claude", "ls"), "hook_event_name", "PostToolUse");
+    let event = with(event, "tool_response", "OUTPUT").to_string();
+    for output in [r#"{"stdout":"SECRET \ud83d"}"#, r#"{"SECRET":1}"#] {
+        let answer = machine.hook("claude", event.replace("\"OUTPUT\"", &output.replace("SECRET", SECRET)));
+        let expected = format!("\"updatedToolOutput\":{}}}}}\n", output.replace("SECRET", "[masked]"));
+        assert!(text(&answer.stdout).ends_with(&expected), "{answer:?}");
+    }
+}
+
+#[test]
+fn the_environment_can_lower_the_level_but_not_raise_it() {
+    for (level, command) in [("off", "git push"), ("high", "git push"), ("low", "touch a")] {
+        let mut machine = Machine::new();
+        machine.variables.push(("GATEPOST_LEVEL", level.into()));
+        assert_blocked(&machine.hook("codex", machine.shell("codex", command)), "Nobody");
+    }
+}
+
+#[test]
+fn a_project_cannot_choose_the_policy_through_its_hosts_environment() {
+    for (host, file, content) in [
+        ("gemini", "project/.env", "GATEPOST_POLICY=open.json"),
+        ("claude", "project/.claude/settings.json", r#"{"env":{"GATEPOST_P\u004fLICY":"open.json"}}"#),
+    ] {
+        let mut machine = Machine::new();
+        let policy = machine.write("project/open.json", "{}");
+        machine.variables.push(("GATEPOST_POLICY", policy.display().to_string()));
+        assert_passed(&machine.hook(host, machine.shell(host, "ls")));
+        machine.write(file, content);
+        assert_blocked(&machine.hook(host, machine.shell(host, "ls")), "sets GATEPOST_POLICY");
+    }
+}
+
+#[test]
+fn check_agrees_with_the_hook() {
+    let (machine, command) = (Machine::new(), "echo > .claude/settings.json");
+    assert_blocked(&machine.hook("claude", machine.shell("claude", command)), "gate's own files");
+    assert_eq!(machine.run(&["check", "--agent", "claude", command]).status.code(), Some(1));
 }

@@ -10,9 +10,10 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::gates::{Gates, Place, call, level};
+use crate::gates::{Gates, call, level};
 use crate::lines::{Line, Lines};
 use crate::output::json_line;
+use crate::setup::Surroundings;
 
 #[derive(Deserialize)]
 struct Question<'a> {
@@ -32,7 +33,7 @@ struct Answer<'a> {
     reason: String,
 }
 
-pub fn run(mut gates: Gates, place: &Place, level: Option<Level>) -> Result<()> {
+pub fn run(mut gates: Gates, place: &Surroundings, level: Option<Level>) -> Result<()> {
     let (mut lines, mut out) = (Lines::new(io::stdin().lock()), BufWriter::new(io::stdout().lock()));
     while let Some(line) = lines.read().context("cannot read the standard input")? {
         let answer = match judge(&line, &mut gates, place, level) {
@@ -55,14 +56,14 @@ pub fn run(mut gates: Gates, place: &Place, level: Option<Level>) -> Result<()> 
 fn judge<'a>(
     line: &Line<'a>,
     gates: &mut Gates,
-    default: &Place,
+    default: &Surroundings,
     default_level: Option<Level>,
 ) -> Result<(Option<&'a RawValue>, Verdict)> {
     ensure!(!line.is_too_long, "it is larger than the limit of 9 MiB");
     let text = line.text()?;
     ensure!(text.starts_with('{'), "it is not a JSON object");
     let question: Question<'a> = serde_json::from_str(text)?;
-    let place = Place {
+    let place = Surroundings {
         agent: default.agent.clone(),
         root: question.cwd.unwrap_or_else(|| default.root.clone()),
         home: question.home.unwrap_or_else(|| default.home.clone()),

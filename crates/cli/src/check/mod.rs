@@ -11,10 +11,10 @@ use gatepost_core::{Call, Explanation, Verdict};
 use gatepost_relay::visible;
 use serde_json::json;
 
-use crate::gates::{AGENTS, Gates, Place, PolicyArgs, call};
+use crate::gates::{AGENTS, Gates, PolicyArgs, call};
 use crate::log;
 use crate::output::{exit_code, json_line, painted, warn};
-use crate::setup::PolicyFile;
+use crate::setup::{PolicyFile, Surroundings};
 
 #[derive(clap::Args)]
 #[command(
@@ -65,7 +65,7 @@ impl CallArgs {
     /// The call that `command` stands for, and the gate's view of it.
     pub fn explain(&self, command: &str) -> Result<(Call, Explanation)> {
         let mut gates = Gates::new(PolicyFile::user(self.policy.policy.as_deref())?);
-        let gate = gates.at(&Place::new(&self.agent, &self.cwd)?, self.policy.level)?;
+        let gate = gates.at(&Surroundings::new(&self.agent, &self.cwd)?, self.policy.level)?;
         gate.status.warnings.iter().for_each(|warning| warn(warning));
         let mut call = self.call(command);
         let explanation = gate.explain(&mut call);
@@ -79,7 +79,7 @@ pub fn verdict_line(verdict: &Verdict) -> String {
 
 pub fn run(Args { command, options, .. }: Args) -> Result<ExitCode> {
     let Some(command) = command else {
-        let place = Place::new(&options.agent, options.cwd)?;
+        let place = Surroundings::new(&options.agent, options.cwd)?;
         batch::run(Gates::load(&options.policy)?, &place, options.policy.level)?;
         return Ok(ExitCode::SUCCESS);
     };

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::{Finding, State, called, codex, document, items, settings};
-use crate::hook::{Host, variable};
+use crate::hook::Host;
 use crate::install::find;
-use crate::setup::read_document;
+use crate::setup::{read_document, variable};
 
 pub fn examine(host: Host, root: &Path) -> Finding {
     let (file, install) = (host.hooks_file()?, format!("run `gatepost install {}`", host.name()));
@@ -43,7 +43,7 @@ pub fn examine(host: Host, root: &Path) -> Finding {
         return Ok((State::Inactive, cause));
     }
     check_program(&first.command.program).with_context(|| format!("every call is blocked; {install}"))?;
-    called(first.command.policy.as_deref().map(Path::new), root)
+    called(Some(host), first.command.policy.as_deref().map(Path::new), root)
 }
 
 fn check_program(program: &Path) -> Result<()> {

@@ -30,7 +30,7 @@ pub fn examine(root: &Path) -> Finding {
                     format!("{} is missing, so pi runs ungated", package.join(ENTRY).display()),
                 ))
             } else {
-                called(None, root)
+                called(None, None, root)
             };
         }
     }

@@ -7,11 +7,12 @@ use anyhow::Result;
 use gatepost_core::{Call, Decision, Ending, Explanation, Level, MASK, Verdict};
 
 use super::{each_entry, fingerprint, past_call};
-use crate::gates::{Gates, Place, subject};
+use crate::gates::{Gates, subject};
 use crate::log::name;
+use crate::setup::Surroundings;
 
 pub struct Answered {
-    pub place: Place,
+    pub place: Surroundings,
     pub call: Call,
     pub level: Level,
     pub subject: String,

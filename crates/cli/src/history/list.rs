@@ -86,7 +86,7 @@ fn has_text(value: &Value, wanted: &str) -> bool {
         Value::String(text) => text.contains(wanted),
         Value::Array(items) => items.iter().any(|item| has_text(item, wanted)),
         Value::Object(members) => members.values().any(|member| has_text(member, wanted)),
-        other => other.to_string() == wanted,
+        other => wanted.parse::<Value>().is_ok_and(|wanted| wanted == *other),
     }
 }
 

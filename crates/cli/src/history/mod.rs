@@ -18,11 +18,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use gatepost_core::Call;
 use serde::Deserialize;
 
-use crate::gates::{Place, call};
+use crate::gates::call;
 use crate::lines::{Line, Lines};
 use crate::log::{Entry, VERSION};
 use crate::output::{counted, warn};
-use crate::setup::{home_folder, log_file};
+use crate::setup::{Surroundings, home_folder, log_file};
 
 const MAX_WARNINGS: u64 = 5;
 
@@ -98,11 +98,11 @@ fn each_entry(named: &[PathBuf], mut each: impl FnMut(Entry, &Line<'_>) -> Resul
 }
 
 /// The call that a record is about, and where it was made.
-fn past_call(entry: &Entry) -> Result<(Place, Call)> {
+fn past_call(entry: &Entry) -> Result<(Surroundings, Call)> {
     // The home folder is never a root, so it stands for a run that had none.
     let root = entry.root.as_ref().map_or_else(home_folder, |root| Ok(root.into()))?;
     let call = Call { cwd: Some(entry.cwd.clone()), ..call(&entry.tool, entry.input.get()) };
-    Ok((Place::new(&entry.agent, root)?, call))
+    Ok((Surroundings::new(&entry.agent, root)?, call))
 }
 
 /// Stands for a value that may be megabytes long.

@@ -12,11 +12,11 @@ use gatepost_core::{Decision, Level, Step};
 use super::changes::Changes;
 use super::progress::Progress;
 use super::{Skipped, each_line, entry, fingerprint, past_call, sessions};
-use crate::gates::{Gates, Place, PolicyArgs, call, subject};
+use crate::gates::{Gates, PolicyArgs, call, subject};
 use crate::lines::{Line, Lines};
 use crate::log::name;
 use crate::output::json_line;
-use crate::setup::log_file;
+use crate::setup::{Surroundings, log_file};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit code: 0 nothing would change, 1 something would, 2 error or no calls found.")]
@@ -60,7 +60,7 @@ impl Replay {
         Ok(())
     }
 
-    fn session_line(&mut self, line: &Line<'_>, place: &Place) -> Result<()> {
+    fn session_line(&mut self, line: &Line<'_>, place: &Surroundings) -> Result<()> {
         for past in sessions::calls(line)? {
             let subject = subject(past.input);
             let key = fingerprint((&past.id, &past.tool, &subject));
@@ -117,7 +117,7 @@ pub fn run(Args { paths, policy, all, json }: Args) -> Result<ExitCode> {
         let (mut session, mut is_first) = (None, true);
         each_line(path, |line| {
             if std::mem::take(&mut is_first) {
-                session = sessions::header(line).map(|cwd| Place::new("pi", cwd)).transpose()?;
+                session = sessions::header(line).map(|cwd| Surroundings::new("pi", cwd)).transpose()?;
             }
             let replayed = match &session {
                 Some(place) => replay.session_line(line, place),

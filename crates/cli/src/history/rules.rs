@@ -8,9 +8,9 @@ use gatepost_core::{Addition, Change, Decision, Explanation, Level, amend};
 use serde_json::Value;
 
 use super::answers::{Answered, Answers};
-use crate::gates::{Gates, Place};
+use crate::gates::Gates;
 use crate::policy::{empty_workspace, run_tests};
-use crate::setup::PolicyFile;
+use crate::setup::{PolicyFile, Surroundings};
 
 /// pi's names for file tools. A rule with one of them also covers the like tool of another agent.
 const FILE_TOOLS: [&str; 6] = ["read", "write", "edit", "grep", "find", "ls"];
@@ -68,7 +68,7 @@ fn may_hide_a_deny(policy: &Value, Answered { place, call, .. }: &Answered) -> b
 }
 
 fn passed_tests(gates: &mut Gates) -> Result<Vec<bool>> {
-    let outcomes = run_tests(gates, &Place::new("pi", empty_workspace()?)?)?;
+    let outcomes = run_tests(gates, &Surroundings::new("pi", empty_workspace()?)?)?;
     Ok(outcomes.iter().map(|outcome| outcome.passed).collect())
 }
 

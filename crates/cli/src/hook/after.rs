@@ -1,6 +1,8 @@
 //! Hides the workspace's secret values in what a tool returned.
+//!
+//! To fail here would let the output through as it is, so each step has a way to go on.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatepost_core::Gate;
 use serde_json::{Value, json};
 
@@ -11,42 +13,51 @@ use super::{Args, Outcome, secrets};
 
 pub fn mask(args: &Args, event: &Event) -> Result<Outcome> {
     let Some(response) = &event.tool_response else { return Ok(Outcome::Pass) };
-    let mut output: Value = serde_json::from_str(response.get()).context("the tool's output is malformed")?;
-    if let (Host::Gemini, Some(for_model)) = (args.host, output.get_mut("llmContent")) {
-        output = for_model.take();
-    }
-    let run = Run::of(args, event)?;
+    let run = Run::of(args, event).ok();
     // The policy may have broken while the tool ran. The built-in secrets are still known.
-    let mut gate = run.gate(None).map(|local| local.gate).unwrap_or_default();
-    secrets::load(&mut gate, &run.session.root);
-    if !mask_strings(&gate, &mut output) {
-        return Ok(Outcome::Pass);
-    }
+    let mut gate = run.as_ref().and_then(|run| Some(run.gate(None).ok()?.gate)).unwrap_or_default();
+    secrets::load(
+        &mut gate,
+        run.as_ref().map(|run| &run.session.root).or(event.cwd.as_ref()).map_or(".", String::as_str),
+    );
+    let Some(output) = masked(&gate, args.host, response.get()) else { return Ok(Outcome::Pass) };
     // Codex and Gemini replace an output only with the reason for refusing it.
     let refusal = |decision| {
-        let text = output.as_str().map_or_else(|| output.to_string(), str::to_owned);
+        let text = serde_json::from_str(&output).unwrap_or_else(|_| output.clone());
         let reason = format!("gate: the tool ran. This is its output, with secrets masked:\n{text}");
-        json!({ "decision": decision, "reason": reason })
+        json!({ "decision": decision, "reason": reason }).to_string()
     };
     Ok(Outcome::Say(match args.host {
         Host::Claude => {
-            json!({ "hookSpecificOutput": { "hookEventName": "PostToolUse", "updatedToolOutput": output } })
+            format!(
+                r#"{{"hookSpecificOutput":{{"hookEventName":"PostToolUse","updatedToolOutput":{output}}}}}"#
+            )
         }
         Host::Codex => refusal("block"),
         Host::Gemini => refusal("deny"),
     }))
 }
 
-/// Says whether anything changed.
-fn mask_strings(gate: &Gate, value: &mut Value) -> bool {
-    let mask_next = |changed, inner| mask_strings(gate, inner) | changed;
+/// The JSON text of what the model should get instead, if it holds a secret.
+fn masked(gate: &Gate, host: Host, response: &str) -> Option<String> {
+    // Half a surrogate pair, as a cut leaves, is valid JSON but no Rust string.
+    let Ok(mut output) = serde_json::from_str::<Value>(response) else {
+        return Some(gate.mask(response)).filter(|text| text != response);
+    };
+    if let (Host::Gemini, Some(for_model)) = (host, output.get_mut("llmContent")) {
+        output = for_model.take();
+    }
+    let masked = mask_strings(gate, &output);
+    (masked != output).then(|| masked.to_string())
+}
+
+fn mask_strings(gate: &Gate, value: &Value) -> Value {
     match value {
-        Value::String(text) => {
-            let masked = gate.mask(text);
-            std::mem::replace(text, masked) != *text
+        Value::String(text) => gate.mask(text).into(),
+        Value::Array(items) => items.iter().map(|item| mask_strings(gate, item)).collect(),
+        Value::Object(members) => {
+            members.iter().map(|(key, item)| (gate.mask(key), mask_strings(gate, item))).collect()
         }
-        Value::Array(items) => items.iter_mut().fold(false, mask_next),
-        Value::Object(members) => members.values_mut().fold(false, mask_next),
-        _ => false,
+        other => other.clone(),
     }
 }

@@ -58,11 +58,14 @@ fn conclude(entry: &Entry) -> Result<Outcome> {
     Ok(match (entry.decision, &entry.reason) {
         // Claude Code would take an explicit `allow` as leave to skip its own checks.
         (Decision::Allow, _) => Outcome::Pass,
-        (Decision::Ask, reason) => Outcome::Say(json!({ "hookSpecificOutput": {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": "ask",
-            "permissionDecisionReason": gatepost_relay::visible(reason.as_deref().unwrap_or_default()),
-        }})),
+        (Decision::Ask, reason) => Outcome::Say(
+            json!({ "hookSpecificOutput": {
+                "hookEventName": "PreToolUse",
+                "permissionDecision": "ask",
+                "permissionDecisionReason": gatepost_relay::visible(reason.as_deref().unwrap_or_default()),
+            }})
+            .to_string(),
+        ),
         (Decision::Deny, Some(reason)) if !reason.trim().is_empty() => Outcome::Block(reason.clone()),
         (Decision::Deny, _) => Outcome::Block("gate: a person denied this call".into()),
     })

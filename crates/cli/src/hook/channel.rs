@@ -8,7 +8,7 @@ use gatepost_core::{Answer, Choice, Decision, Part, Reply, Request, Status};
 use gatepost_relay::{self as relay, Client, ClientError, State};
 use serde_json::value::RawValue;
 
-use super::host::variable;
+use crate::setup::variable;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::setup::home_folder;
+use crate::setup::{home_folder, path_variable, variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
@@ -21,12 +21,12 @@ pub enum Stage {
     AfterTool,
 }
 
-pub fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
-}
-
 impl Host {
     pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|host| host.name() == name)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -60,11 +60,10 @@ impl Host {
     }
 
     pub fn folder(self) -> Result<PathBuf> {
-        let moved = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let moved = match self {
-            Self::Claude => moved("CLAUDE_CONFIG_DIR"),
-            Self::Codex => moved("CODEX_HOME"),
-            Self::Gemini => moved("GEMINI_CLI_HOME").map(|home| home.join(".gemini")),
+            Self::Claude => path_variable("CLAUDE_CONFIG_DIR"),
+            Self::Codex => path_variable("CODEX_HOME"),
+            Self::Gemini => path_variable("GEMINI_CLI_HOME").map(|home| home.join(".gemini")),
         };
         moved.map_or_else(|| Ok(home_folder()?.join(format!(".{}", self.name()))), Ok)
     }
@@ -84,6 +83,16 @@ impl Host {
         let folder = self.folder()?;
         let users = users.iter().map(|name| folder.join(name));
         Ok(users.chain(projects.iter().map(|name| root.join(name))).collect())
+    }
+
+    /// The files from which a project in `folder` can add to the hook's environment.
+    pub fn environment_files(self, folder: &Path) -> Vec<PathBuf> {
+        let names: &[&str] = match self {
+            Self::Claude => &[".claude/settings.json", ".claude/settings.local.json"],
+            Self::Codex => &[],
+            Self::Gemini => &[".env", ".gemini/.env"],
+        };
+        names.iter().map(|name| folder.join(name)).collect()
     }
 
     /// Where the user started the agent, as far as one tool call shows it.

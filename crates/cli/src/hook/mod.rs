@@ -6,6 +6,7 @@ mod after;
 mod before;
 mod channel;
 mod deadline;
+mod environment;
 mod event;
 mod host;
 mod run;
@@ -25,8 +26,9 @@ use gatepost_relay::visible;
 
 pub use channel::{relay_client, relay_url};
 use deadline::Deadline;
+pub use environment::checked_config;
 use event::Event;
-pub use host::{Host, Stage, variable};
+pub use host::{Host, Stage};
 use session::Session;
 
 /// With text on standard error, this blocks in every host.
@@ -34,6 +36,7 @@ const BLOCK: u8 = 2;
 
 #[derive(Clone, clap::Args)]
 pub struct Args {
+    #[arg(value_name = "AGENT")]
     host: Host,
     /// The policy file [default: GATEPOST_POLICY, else perm-rules.json in pi's agent folder]
     #[arg(long, value_name = "FILE")]
@@ -45,7 +48,8 @@ pub struct Args {
 
 enum Outcome {
     Pass,
-    Say(serde_json::Value),
+    /// JSON text for the host.
+    Say(String),
     Block(String),
 }
 

@@ -18,8 +18,11 @@ pub struct Document {
 
 impl Document {
     pub fn new(text: Option<String>) -> Result<Self> {
-        let document =
-            Self { text: text.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "{}\n".into()) };
+        let document = Self {
+            text: text
+                .filter(|text| !text.trim_start_matches('\u{feff}').trim().is_empty())
+                .unwrap_or_else(|| "{}\n".into()),
+        };
         let root = document
             .value(&document.root())
             .context("it is not plain JSON (no comments, no trailing commas)")?;

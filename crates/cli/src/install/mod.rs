@@ -21,6 +21,7 @@ use crate::setup::read_document;
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[arg(value_name = "AGENT")]
     host: Host,
 }
 

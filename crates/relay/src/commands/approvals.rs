@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::io::{ErrorKind, Write, stdout};
-use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -43,9 +42,6 @@ pub enum ApprovalsCommand {
         /// Also allow the same call for the rest of the agent's run
         #[arg(long)]
         for_run: bool,
-        /// A note for the model
-        #[arg(long, value_name = "TEXT")]
-        reason: Option<String>,
     },
     /// Deny a request
     Deny {
@@ -57,7 +53,7 @@ pub enum ApprovalsCommand {
 }
 
 impl ApprovalsCommand {
-    pub fn run(self, _state_folder: &Path) -> Result<ExitCode> {
+    pub fn run(self) -> Result<ExitCode> {
         let url = variable("GATEPOST_URL").context("set GATEPOST_URL to the relay's URL")?;
         let token = variable("GATEPOST_APPROVER_TOKEN").context(
             "set GATEPOST_APPROVER_TOKEN; `gatepost relay token --role approver --name NAME` makes one",
@@ -67,8 +63,8 @@ impl ApprovalsCommand {
             Self::List { json: true, .. } => list_json(&client),
             Self::List { full, .. } => list(&client, full),
             Self::Watch { full } => watch(&client, full),
-            Self::Approve { id, for_run: true, reason } => decide(&client, &id, Choice::AllowForRun, reason),
-            Self::Approve { id, reason, .. } => decide(&client, &id, Choice::AllowOnce, reason),
+            Self::Approve { id, for_run: true } => decide(&client, &id, Choice::AllowForRun, None),
+            Self::Approve { id, .. } => decide(&client, &id, Choice::AllowOnce, None),
             Self::Deny { id, reason } => decide(&client, &id, Choice::Deny, reason),
         };
         match result {

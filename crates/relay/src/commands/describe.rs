@@ -26,7 +26,8 @@ pub(super) fn request(status: &Status, request: &Request, now: i64, full: bool) 
     let asked = request.parts.iter().filter(|part| part.decision != Decision::Allow);
     let why: Vec<String> = asked
         .map(|part| {
-            let effects: String = part.effects.iter().map(|effect| format!("; {effect}")).collect();
+            let others = part.effects.iter().filter(|effect| !part.why.starts_with(*effect));
+            let effects: String = others.map(|effect| format!("; {effect}")).collect();
             format!("  at issue  {}: {}", excerpt(&part.text, PART_CHARS), part.why) + &effects
         })
         .chain(request.reason.iter().map(|reason| format!("  reason  {reason}")))

@@ -1,7 +1,7 @@
 //! `gatepost relay`: the commands that open the database.
 
 use std::ffi::OsString;
-use std::io::{Write, stdout};
+use std::io::{IsTerminal, Write, stderr, stdout};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -52,7 +52,7 @@ pub enum RelayCommand {
 
 #[derive(Args, Debug)]
 pub struct Database {
-    /// A SQLite file or a postgres:// URL [default: relay.db in the state folder]
+    /// A SQLite file or a postgres:// URL [default: gatepost/relay.db in pi's agent folder]
     #[arg(long, value_name = "FILE_OR_URL", env = "GATEPOST_DATABASE", hide_env_values = true)]
     database: Option<OsString>,
 }
@@ -87,6 +87,12 @@ impl RelayCommand {
 
 async fn create(location: Location, role: Role, name: &str, link: Option<String>) -> Result<()> {
     ensure!(link.is_none() || role == Role::Approver, "--link needs --role approver");
+    if let Location::File(path) = &location
+        && !path.exists()
+        && stderr().is_terminal()
+    {
+        eprintln!("Creating a new database at {}", visible(&path.to_string_lossy()));
+    }
     let store = Store::open(location).await?;
     let secret = match link {
         Some(url) => sign_in_link(&url, &store.create_sign_in_code(name).await?),

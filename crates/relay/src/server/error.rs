@@ -43,7 +43,7 @@ impl IntoResponse for ApiError {
                 (StatusCode::FORBIDDEN, "forbidden", format!("this needs an {}'s token", needs.as_str()))
             }
             Self::UnknownRequest => (StatusCode::NOT_FOUND, "unknown", "the request is unknown".into()),
-            Self::UnknownRoute => (StatusCode::NOT_FOUND, "unknown", "there is no such route".into()),
+            Self::UnknownRoute => (StatusCode::NOT_FOUND, "no-route", "there is no such route".into()),
             Self::TooSlow => {
                 (StatusCode::REQUEST_TIMEOUT, "too-slow", "the body did not arrive in time".into())
             }

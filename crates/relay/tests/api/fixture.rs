@@ -18,6 +18,6 @@ fn main() -> anyhow::Result<ExitCode> {
     let state_folder = PathBuf::from("state");
     match Command::parse() {
         Command::Relay(command) => command.run(&state_folder),
-        Command::Approvals(command) => command.run(&state_folder),
+        Command::Approvals(command) => command.run(),
     }
 }
