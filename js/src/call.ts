@@ -7,6 +7,10 @@ const MAX_INPUT_BYTES = 8 * 1024 * 1024;
 const MAX_INPUT_DEPTH = 512;
 const MAX_NAME_LENGTH = 64 * 1024;
 
+/** The key of the indexes into `toolRules` that a predicate has ruled out. No caller's data can hold a symbol. */
+export const SKIP_RULES = Symbol("skipRules");
+export type NarrowedCall = ToolCall & { [SKIP_RULES]?: Uint32Array };
+
 /** Counts a lower bound of the JSON's size, and stops at the limit however large the value is. */
 function spend(budget: number, value: unknown, depth: number): number {
   let left = budget - (typeof value === "string" ? value.length + 2 : 1);
@@ -45,8 +49,8 @@ export function isName(value: unknown): value is string {
 }
 
 /** Throws, with a phrase for the model, if the call is malformed or oversized. */
-export function lowerCall(call: ToolCall, id: string): Wit.Call {
-  const { toolName, input, cwd, skipRules } = call;
+export function lowerCall(call: NarrowedCall, id: string): Wit.Call {
+  const { toolName, input, cwd, [SKIP_RULES]: skipRules } = call;
   if (!isName(toolName)) throw new Error("its tool name is not a short string");
   if (cwd !== undefined && !isName(cwd)) throw new Error("its working folder is not a path");
   return { id, tool: toolName, input: serialise(input), cwd, links: undefined, skipRules };

@@ -4,6 +4,8 @@ import { messageOf, PolicyError } from "./errors.ts";
 import type { Channel, Settings } from "./types.ts";
 
 const LEVELS: readonly unknown[] = ["low", "medium", "high", "off"];
+const MEANT_AS_POLICY =
+  /^(pol|version$|rules$|toolRules$|currentMode$|defaultDecision$|builtinLevels$|secrets$)/i;
 
 function refuse(source: Wit.Source, message: string): never {
   throw new PolicyError({ source, line: 0, column: 0, message });
@@ -17,6 +19,10 @@ function onlyData(key: string, value: unknown): unknown {
 
 function documentText(document: object | string | undefined, source: Wit.Source): string | undefined {
   if (document === undefined || typeof document === "string") return document;
+  // A Buffer or a promise would become a document with no rules.
+  if (Object.prototype.toString.call(document) !== "[object Object]") {
+    refuse(source, "a policy must be a plain object or JSON text");
+  }
   try {
     return JSON.stringify(document, onlyData);
   } catch (error) {
@@ -36,11 +42,20 @@ function checkedWait(ms: number | undefined): bigint | undefined {
 }
 
 export function channelsOf({ channel }: Settings): Channel[] {
-  return [channel ?? []].flat();
+  const channels = [channel ?? []].flat();
+  if (channels.every((one) => typeof one?.ask === "function")) return channels;
+  return refuse("config", "a channel must have an `ask` method");
+}
+
+/** A policy under another name would silently give way to the default one. */
+function checkNames(settings: Settings): void {
+  const stray = Object.keys(settings).find((name) => name !== "policy" && MEANT_AS_POLICY.test(name));
+  if (stray) refuse("config", `\`${stray}\` is no option; give the policy as \`policy\``);
 }
 
 /** Throws a `PolicyError` for a value that the contract's types cannot hold. */
 export function lowerConfig(settings: Settings, runId: string, facts: Wit.Facts): Wit.Config {
+  checkNames(settings);
   const unconnected = settings.requireChannel ? "missing" : "nobody";
   return {
     runId,

@@ -10,12 +10,13 @@ function absolute(path: string): string {
   return withSlashes(resolve(path));
 }
 
-/** The installed files, and the policy and log wherever the environment has moved them. */
+/** The installed files, and the policy, log and relay database wherever the environment has moved them. */
 function ownFiles(log: string | undefined): string[] {
-  const { GATEPOST_POLICY, GATEPOST_LOG, PI_CODING_AGENT_DIR: agent } = process.env;
+  const { GATEPOST_POLICY, GATEPOST_LOG, GATEPOST_DATABASE, PI_CODING_AGENT_DIR: agent } = process.env;
+  const database = GATEPOST_DATABASE?.includes("://") ? undefined : GATEPOST_DATABASE;
   const inAgentFolder = agent ? [join(agent, "perm-rules.json"), join(agent, "gatepost")] : [];
   const installed = import.meta.dirname;
-  return [installed, GATEPOST_POLICY, GATEPOST_LOG, log, ...inAgentFolder].filter(
+  return [installed, GATEPOST_POLICY, GATEPOST_LOG, database, log, ...inAgentFolder].filter(
     (path) => !!path,
   ) as string[];
 }

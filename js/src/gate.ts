@@ -103,13 +103,15 @@ export class Gate {
   }
 
   /** The final answer, asking the channel if need be. Run the tool only if `decision` is `allow`. */
-  async settle(call: ToolCall, { signal }: { signal?: AbortSignal } = {}): Promise<DecisionRecord> {
+  async settle(call: ToolCall, options?: { signal?: AbortSignal }): Promise<DecisionRecord> {
     const id = isName(call?.toolCallId) ? call.toolCallId : `call-${++this.#callsNamed}`;
     let lowered: Wit.Call | undefined;
     try {
       lowered = this.#lower(call, id);
-      this.#addLinks(lowered);
-      return this.#record(await this.#settlement.settle(lowered, signal));
+      const findLinks = (open: Wit.Call): unknown => this.#addLinks(open);
+      return this.#record(
+        await this.#settlement.settle({ call: lowered, findLinks, signal: options?.signal }),
+      );
     } catch (error) {
       return this.#record(this.#refuse(call, id, lowered?.input, messageOf(error)));
     }

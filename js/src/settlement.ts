@@ -12,6 +12,13 @@ interface OpenCall {
   wake(): void;
 }
 
+interface Task {
+  call: Wit.Call;
+  /** Runs before each step, because a symlink can change while a person decides. */
+  findLinks(call: Wit.Call): unknown;
+  signal: AbortSignal | undefined;
+}
+
 export class Settlement {
   readonly component: Component;
   channels: readonly Channel[] = [];
@@ -36,7 +43,8 @@ export class Settlement {
   }
 
   /** Throws, with a phrase for the model, if the component cannot make the call's record. */
-  async settle(call: Wit.Call, signal: AbortSignal | undefined): Promise<DecisionRecord> {
+  async settle(task: Task): Promise<DecisionRecord> {
+    const { call, signal } = task;
     // One answer must not release two calls.
     if (this.#open.has(call.id)) throw new Error("another call with the same id is still pending");
     const open: OpenCall = { wake: () => {} };
@@ -44,7 +52,7 @@ export class Settlement {
     this.#open.set(call.id, open);
     signal?.addEventListener("abort", wake);
     try {
-      const record = await this.#drive(call, open, signal);
+      const record = await this.#drive(task, open);
       if (record.ending === "person") this.component.saveGrants();
       return { ...record, decidedAt: Number(record.decidedAt) };
     } finally {
@@ -54,8 +62,12 @@ export class Settlement {
     }
   }
 
-  async #drive(call: Wit.Call, open: OpenCall, signal?: AbortSignal): Promise<Wit.DecisionRecord> {
-    let progress = this.component.use((gate) => gate.settle(call));
+  async #drive({ call, findLinks, signal }: Task, open: OpenCall): Promise<Wit.DecisionRecord> {
+    const step = (): Wit.Progress => {
+      findLinks(call);
+      return this.component.use((gate) => gate.settle(call));
+    };
+    let progress = step();
     // Channels start outside the import, so they are free to call the gate.
     if (progress.tag === "pending" && !signal?.aborted) open.mailbox?.open(this.graceMs, () => open.wake());
     while (progress.tag === "pending") {
@@ -63,7 +75,7 @@ export class Settlement {
       if (open.lost !== undefined) throw new Error(open.lost);
       const cancelled = signal?.aborted && this.component.use((gate) => gate.cancel(call.id));
       if (cancelled) return cancelled;
-      progress = this.component.use((gate) => gate.settle(call));
+      progress = step();
     }
     return progress.val;
   }

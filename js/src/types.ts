@@ -9,6 +9,7 @@ export type {
   Grant,
   Level,
   SecretFile,
+  Source,
   Step,
   Verdict,
 } from "../generated/interfaces/exports/gatepost-gate-gate.js";
@@ -22,8 +23,6 @@ export interface ToolCall {
   toolCallId?: string;
   /** The call's working folder, if it is not the gate's. It never becomes a workspace root. */
   cwd?: string;
-  /** @internal Indexes into `toolRules` that a predicate has ruled out. */
-  skipRules?: Uint32Array;
 }
 
 /** A question for a person, with secrets masked. `input` is JSON text; times are Unix milliseconds. */

@@ -125,3 +125,21 @@ test("the installed files, and the policy and log that the environment names, ar
   const paths = ["rules.json", "log.jsonl", join(repository, "dist/index.js"), "other.json"];
   assert.deepEqual(paths.map(step), ["gate-file", "gate-file", "gate-file", "built-in"]);
 });
+
+test("a policy given in the wrong form is refused, not dropped", () => {
+  const text = JSON.stringify(denyDeploy);
+  const mistakes = [
+    { policy: Buffer.from(text) },
+    { policy: Promise.resolve(denyDeploy) },
+    { polcy: denyDeploy },
+    denyDeploy,
+    { channel: library.staticApprovalChannel({ decision: "allow" }) },
+  ];
+  for (const options of mistakes) assert.throws(() => createGate(options), PolicyError);
+});
+
+test("a call's own members cannot skip a rule", async () => {
+  const gate = createGate({ policy: denyDeploy });
+  const call = { ...deploy, skipRules: Uint32Array.of(0) };
+  assert.equal((await gate.settle(call, null)).reason, "Use the pipeline.");
+});

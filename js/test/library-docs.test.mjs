@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { repository } from "./support.mjs";
 
-const page = readFileSync(join(repository, "docs/library.md"), "utf8");
+const read = (name) => readFileSync(join(repository, "docs", name), "utf8");
+const page = read("library.md") + read("migration.md");
 const examples = [...page.matchAll(/^## ([^\n]+)\n[^#]*?```js\n(.*?)```/gms)];
 
 test("every example on the page is found", () => {

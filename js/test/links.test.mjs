@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { createGate } from "../../dist/index.js";
@@ -96,3 +97,17 @@ for (const options of [
     assert.equal(gateIn(t, options).gate.evaluate(write("notes.txt")).decision, "ask");
   });
 }
+
+test("a link made while a person decides is seen before the call is allowed", async (t) => {
+  const top = folder(t, TREE);
+  const cwd = join(top, "home/project");
+  const channel = {
+    async ask() {
+      symlinkSync(".env", join(cwd, "late"));
+      return { choice: "allow-once" };
+    },
+  };
+  const gate = createGate({ cwd, home: join(top, "home"), level: "low", channel });
+  const record = await gate.settle(bash("echo x > late"));
+  assert.deepEqual([record.decision, record.verdict.step], ["deny", "secret"]);
+});

@@ -1,5 +1,5 @@
 // pi-ext-gate's extension factory: a `tool_call` handler over a policy and a channel given in code.
-import { refusal } from "../call.ts";
+import { type NarrowedCall, refusal, SKIP_RULES } from "../call.ts";
 import { messageOf } from "../errors.ts";
 import { deepFreeze } from "../freeze.ts";
 import { createGate } from "../gate.ts";
@@ -100,7 +100,8 @@ export function createGateExtension(options: GateExtensionOptions): GateExtensio
       const verdict = policy.present(refusal(messageOf(error)));
       return { verdict, decision: "deny", reason: verdict.reason };
     }
-    const record = await gate.settle({ ...call, cwd: context?.cwd, skipRules }, { signal: context?.signal });
+    const narrowed: NarrowedCall = { ...call, cwd: context?.cwd, [SKIP_RULES]: skipRules };
+    const record = await gate.settle(narrowed, { signal: context?.signal });
     const verdict = policy.present(record.verdict);
     const reason = record.ending === "policy" ? verdict.reason : record.reason;
     return {

@@ -1,5 +1,5 @@
 // pi-ext-gate's policy: ordered rules and a default, with no built-in levels.
-import { refusal } from "../call.ts";
+import { type NarrowedCall, refusal, SKIP_RULES } from "../call.ts";
 import { messageOf } from "../errors.ts";
 import { createGate, type Gate } from "../gate.ts";
 import { matchesWildcard } from "../glob.ts";
@@ -66,8 +66,8 @@ export class GatePolicy {
 
   evaluate({ toolName, input }: GateCall): GateVerdict {
     try {
-      const skipRules = this.ruledOut({ toolName, input });
-      return this.present(this.#gate.evaluate({ toolName, input, skipRules }));
+      const call: NarrowedCall = { toolName, input, [SKIP_RULES]: this.ruledOut({ toolName, input }) };
+      return this.present(this.#gate.evaluate(call));
     } catch (error) {
       return this.present(refusal(messageOf(error)));
     }
