@@ -24,7 +24,7 @@ pub fn compile() -> Result<Component> {
     let cache = repository().join(format!("target/component-{level:?}.cache"));
     if let Some(compiled) = fs::read(&cache).unwrap_or_default().strip_prefix(&key) {
         // SAFETY: only this function writes the file, whole, with what `serialize` gave it.
-        return Ok(unsafe { Component::deserialize(&engine, compiled) }?);
+        return unsafe { Component::deserialize(&engine, compiled) };
     }
     let component = Component::new(&engine, &bytes)?;
     let draft = cache.with_extension(std::process::id().to_string());

@@ -103,19 +103,19 @@ impl Exports for Instance {
     }
 
     fn set_grants(&mut self, grants: Vec<Grant>) -> Result<()> {
-        Ok(self.gate.call_set_grants(&mut self.store, &all(grants))?)
+        self.gate.call_set_grants(&mut self.store, &all(grants))
     }
 
     fn secret_paths(&mut self, paths: Vec<String>) -> Result<Vec<String>> {
-        Ok(self.gate.call_secret_paths(&mut self.store, &paths)?)
+        self.gate.call_secret_paths(&mut self.store, &paths)
     }
 
     fn set_secrets(&mut self, files: Vec<SecretFile>) -> Result<()> {
-        Ok(self.gate.call_set_secrets(&mut self.store, &all(files))?)
+        self.gate.call_set_secrets(&mut self.store, &all(files))
     }
 
     fn mask(&mut self, text: &str) -> Result<String> {
-        Ok(self.gate.call_mask(&mut self.store, text)?)
+        self.gate.call_mask(&mut self.store, text)
     }
 
     fn amend(&mut self, document: Option<&str>, change: Change) -> Result<Result<String, Problem>> {

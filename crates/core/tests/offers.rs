@@ -102,3 +102,20 @@ fn a_push_contacts_only_its_remote() {
     let contacts: Vec<_> = parts[0].effects.iter().filter(|effect| effect.starts_with("contacts")).collect();
     assert_eq!(contacts, ["contacts origin"]);
 }
+
+#[test]
+fn a_grant_holds_only_in_its_folder() {
+    for line in ["npm publish", "cargo publish", "vercel --prod", "kubectl delete pod web", "cargo frob"] {
+        let mut gate = gate(None, Level::Medium);
+        gate.set_grants(gate.explain(&bash(line)).grants);
+        let elsewhere = gate.evaluate(&bash(&format!("cd sub && {line}"))).decision;
+        assert_eq!((gate.evaluate(&bash(line)).decision, elsewhere), (Allow, Ask), "{line}");
+    }
+}
+
+#[test]
+fn a_command_named_by_white_space_gets_no_entry() {
+    for line in ["\r\t", "\u{A0}", "frob; \u{2003}"] {
+        assert!(always(line).unwrap_or_default().iter().all(|entry| !entry.trim().is_empty()), "{line:?}");
+    }
+}

@@ -76,7 +76,7 @@ impl Tables {
     fn names(&mut self, names: Names) -> String {
         let is_pattern = |name: &str| name.contains('*');
         let mut list: Vec<_> = names.clone().into_iter().collect();
-        list.sort_by_key(|(name, _)| is_pattern(name).then(|| std::cmp::Reverse(name.len())));
+        list.sort_by_key(|(name, _)| is_pattern(name).then_some(std::cmp::Reverse(name.len())));
         let exact = list.iter().filter(|(name, _)| !is_pattern(name)).count();
         let start = *self.name_ranges.entry(names).or_insert(self.names.len());
         if start == self.names.len() {

@@ -54,8 +54,11 @@ pub fn amend(document: Option<&str>, change: &Change) -> Result<String, Problem>
     load(&text).map(|_| text)
 }
 
-/// The policy that saving `addition` would lead to.
+/// The policy that saving `addition` would lead to. Fails if it could not be loaded again.
 pub(crate) fn added(policy: &Policy, addition: &Addition) -> Result<Policy, Problem> {
+    for entry in &addition.entries {
+        Node::parse(&quoted(entry))?.filled_string("entry")?;
+    }
     let mut policy = policy.clone();
     let all = |known: &[super::lists::Entry]| {
         known.iter().map(|entry| entry.source.clone()).chain(addition.entries.clone()).collect()

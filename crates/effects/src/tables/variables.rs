@@ -102,7 +102,7 @@ pub(crate) fn is_search_path(name: &str) -> bool {
 
 /// Whether a variable is named like one that holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
-    const WORDS: &str = "*TOKEN *SECRET SECRETS *PASSWORD *PASSWD PASS PASSPHRASE KEY *APIKEY CREDENTIAL* AUTH PAT \
+    const WORDS: &str = "*TOKEN *SECRET SECRETS *PASSWORD *PASSWD PASS PW PSK SALT PASSPHRASE KEY *APIKEY CREDENTIAL* AUTH PAT \
         DSN COOKIE";
     let upper = name.to_ascii_uppercase();
     let describes_one = among("*_FILE *_PATH *_DIR *_SOCK *_NAME *_LENGTH *_COUNT PUBLIC_KEY", &upper);

@@ -115,10 +115,7 @@ impl<'a> Walker<'a> {
         let does = if delegates { Action::Wrap } else { reading.does };
         for action in [does].iter().chain(&reading.also) {
             self.does(*action);
-            if matches!(
-                action,
-                Action::Project | Action::Install | Action::Vcs | Action::AddPackage | Action::Push
-            ) {
+            if depends_on_folder(*action) {
                 self.touch(Access::WorkIn, &world.folder, "");
             }
         }
@@ -164,6 +161,26 @@ impl<'a> Walker<'a> {
         }
         outer
     }
+}
+
+/// Whether the working folder chooses what an action is done to. A grant then holds only there.
+fn depends_on_folder(action: Action) -> bool {
+    use Action::{
+        AddPackage, Configure, GlobalInstall, Infrastructure, Install, Project, Publish, Push, Unknown, Vcs,
+    };
+    matches!(
+        action,
+        Project
+            | Install
+            | Vcs
+            | AddPackage
+            | Push
+            | Publish
+            | Infrastructure
+            | GlobalInstall
+            | Configure
+            | Unknown
+    )
 }
 
 /// The entry of a package that `npx` may fetch. A version is dropped, but not an alias or an address.
