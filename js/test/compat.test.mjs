@@ -172,3 +172,18 @@ test("the input cannot be changed once the handler has seen it", async () => {
   await install({ policy: { defaultDecision: "allow" } }).call({ toolName: "edit", input });
   assert.throws(() => Object.assign(input.edits[0], { newText: "c" }), TypeError);
 });
+
+test("a rule's glob starts at the session's folder, and a deny ignores letter case", async () => {
+  const rules = [
+    { tool: "write", match: { path: { glob: "migrations/**" } }, decision: "deny" },
+    { tool: "Bash", match: () => true, decision: "deny" },
+  ];
+  let handler;
+  const pi = { on: (_, given) => (handler = given) };
+  createGateExtension({ runId: "r", policy: { rules, defaultDecision: "allow" } }).extension(pi);
+  const blocks = async (toolName, input) =>
+    (await handler({ toolName, toolCallId: "1", input }, { cwd: "/srv/app" })).block;
+  assert.equal(await blocks("write", { path: "migrations/a", content: "" }), true);
+  assert.equal(await blocks("write", { path: "src/a", content: "" }), undefined);
+  assert.equal(await blocks("bash", { command: "ls" }), true);
+});

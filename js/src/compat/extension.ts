@@ -2,7 +2,7 @@
 import { type NarrowedCall, refusal, SKIP_RULES } from "../call.ts";
 import { messageOf } from "../errors.ts";
 import { deepFreeze } from "../freeze.ts";
-import { createGate } from "../gate.ts";
+import { createGate, type Gate } from "../gate.ts";
 import type { Channel } from "../types.ts";
 import { type ApprovalChannel, type ApprovalOutcome, type ApprovalRequest, selfTimed } from "./channels.ts";
 import { type GateCall, GatePolicy, type GatePolicyOptions, type GateVerdict } from "./policy.ts";
@@ -79,14 +79,24 @@ export function createGateExtension(options: GateExtensionOptions): GateExtensio
   const policy = options.policy instanceof GatePolicy ? options.policy : new GatePolicy(options.policy);
   const pending = new Map<string, ApprovalRequest>();
   const time = (): string => new Date(now()).toISOString();
-  const gate = createGate({
-    runId,
-    policy: policy.document,
-    channel: approvals && adapt(approvals, policy, pending, time),
-    requireChannel: true,
-    // A clock that stands still leaves the deadline to the channel's own.
-    now: approvals && selfTimed.has(approvals) ? () => 0 : Date.now,
-  });
+  const gates = new Map<string, Gate>();
+  /** The session's folder is the workspace, from which a rule's relative glob starts. */
+  const gateIn = (cwd: string = process.cwd()): Gate => {
+    const gate =
+      gates.get(cwd) ??
+      createGate({
+        runId,
+        cwd,
+        policy: policy.document,
+        channel: approvals && adapt(approvals, policy, pending, time),
+        requireChannel: true,
+        // A clock that stands still leaves the deadline to the channel's own.
+        now: approvals && selfTimed.has(approvals) ? () => 0 : Date.now,
+      });
+    gates.set(cwd, gate);
+    return gate;
+  };
+  gateIn();
 
   const decide = async (
     call: GateCall & { toolCallId: string },
@@ -101,7 +111,7 @@ export function createGateExtension(options: GateExtensionOptions): GateExtensio
       return { verdict, decision: "deny", reason: verdict.reason };
     }
     const narrowed: NarrowedCall = { ...call, cwd: context?.cwd, [SKIP_RULES]: skipRules };
-    const record = await gate.settle(narrowed, { signal: context?.signal });
+    const record = await gateIn(context?.cwd).settle(narrowed, { signal: context?.signal });
     const verdict = policy.present(record.verdict);
     const reason = record.ending === "policy" ? verdict.reason : record.reason;
     return {

@@ -80,8 +80,10 @@ export class GatePolicy {
   ruledOut(call: GateCall): Uint32Array {
     const skipped: number[] = [];
     let taken = false;
-    for (const [index, { tool, match }] of this.rules.entries()) {
-      const inReach: boolean = !taken && matchesWildcard(tool, call.toolName);
+    for (const [index, { tool, match, decision }] of this.rules.entries()) {
+      // As in the core, only an allow minds letter case.
+      const fold = (name: string): string => (decision === "allow" ? name : name.toLowerCase());
+      const inReach: boolean = !taken && matchesWildcard(fold(tool.trim()), fold(call.toolName));
       if (typeof match !== "function") taken ||= inReach && !match;
       else if (inReach && isMet(match, call, index)) taken = true;
       else skipped.push(index);
