@@ -6,6 +6,11 @@ use gatepost_effects::{alternatives, path};
 #[derive(Clone, Debug)]
 pub(crate) struct PathGlob(Vec<String>);
 
+/// Paths are resolved before they meet a glob, so one with `..` would match none.
+pub(crate) fn goes_up(glob: &str) -> bool {
+    glob.split('/').any(|name| name == "..")
+}
+
 impl PathGlob {
     pub fn new(glob: &str) -> Self {
         let compile = |glob: &String| {
@@ -16,6 +21,19 @@ impl PathGlob {
             pattern::from_glob(&format!("{depth}{glob}{}", if glob.ends_with('/') { "**" } else { "" }))
         };
         Self(alternatives(glob).iter().filter(|glob| !pattern::has_unknown(glob)).map(compile).collect())
+    }
+
+    /// Covers what the glob names, and if that is a folder, all that it holds.
+    pub fn with_contents(glob: &str) -> Self {
+        Self([Self::new(glob).0, Self::new(&format!("{}/", glob.trim_end_matches('/'))).0].concat())
+    }
+
+    /// The paths that a pattern would stand for, if it is aimed at one of this glob's names.
+    pub fn targets_of<'g>(&'g self, file: &'g str) -> impl Iterator<Item = String> + 'g {
+        let names = self.0.iter().map(|glob| path::name(glob)).filter(|_| !pattern::is_literal(file));
+        names
+            .filter(|name| is_aimed(path::name(file), name))
+            .map(|name| format!("{}/{name}", path::parent(file)))
     }
 
     /// A relative glob is tried on `relative`; one that starts with `/` or `~/` on the whole path.
@@ -31,6 +49,16 @@ impl PathGlob {
                 false => names_match(glob, text),
             })
         })
+    }
+}
+
+/// Whether a pattern spells out enough of `name`, itself a pattern, to be meant for it.
+fn is_aimed(given: &str, name: &str) -> bool {
+    let halves = |name| str::rsplit_once(name, '.').unwrap_or((name, ""));
+    let ((stem, extension), (own_stem, own_extension)) = (halves(given), halves(name));
+    match pattern::spelled_length(own_stem) {
+        0 => pattern::spelled_length(extension) > 0 && pattern::matches(extension, own_extension),
+        _ => pattern::spelled_length(stem) >= 3 && pattern::matches(given, name),
     }
 }
 

@@ -93,6 +93,7 @@ pub(crate) fn verb(access: Access) -> &'static str {
 }
 
 const OUTSIDE: &str = ", outside the workspace";
+const RUNS_LATER: &str = ", which can run code later";
 
 /// What a use of a path needs, and a remark on the path. Secrets that are denied never get here.
 pub(crate) fn file(places: &Places, access: Access, file: &str, is_secret: bool) -> (Need, &'static str) {
@@ -108,21 +109,30 @@ pub(crate) fn file(places: &Places, access: Access, file: &str, is_secret: bool)
         Mention | Hint | Filter => (Need::Low, ""),
         _ if file.starts_with(pattern::UNKNOWN) => (Need::Person, ", a path the gate cannot know"),
         Probe | List | Read | ReadTree => read(places, access, file),
+        WorkIn if places.inside(file).is_some_and(|rest| rest.split('/').any(|name| name == ".git")) => {
+            (Need::Person, RUNS_LATER)
+        }
         Load | Stage | Execute | WorkIn if places.inside(file).is_some() => (Need::Medium, ""),
         Load | Stage | Execute | WorkIn => (Need::Person, OUTSIDE),
+        Delete | Access::Write | Access::Instantiate | Access::Output if is_disk(file) => {
+            (Need::Never, ", a disk device")
+        }
         Delete | DeleteTree | Move | Access::WriteTree => match emptied_folder(file) {
             Some(folder) => tree(places, if access == Delete { DeleteTree } else { access }, file, folder),
             None if access == Delete => change(places, file),
             None => tree(places, access, file, file),
         },
-        Link => change(places, file),
-        Access::Write | Access::Instantiate | Access::Output => match file.strip_prefix("/dev/") {
-            Some(device) if DISKS.iter().any(|disk| device.starts_with(disk)) => {
-                (Need::Never, ", a disk device")
-            }
-            _ => change(places, file),
-        },
+        Link | Access::Write | Access::Instantiate | Access::Output => change(places, file),
     }
+}
+
+fn is_disk(file: &str) -> bool {
+    file.strip_prefix("/dev/").is_some_and(|device| DISKS.iter().any(|disk| device.starts_with(disk)))
+}
+
+/// Whether a path below `/proc` is all of it, or a process's folder.
+fn holds_environments(rest: &str) -> bool {
+    rest == "/self" || rest.chars().skip(1).all(|c| c.is_ascii_digit() || pattern::is_marker(c))
 }
 
 fn read(places: &Places, access: Access, file: &str) -> (Need, &'static str) {
@@ -133,6 +143,7 @@ fn read(places: &Places, access: Access, file: &str) -> (Need, &'static str) {
     };
     let holds_secrets = |folder: &str| {
         could_hold(folder, &places.home)
+            || path::below(folder, "/proc").is_some_and(holds_environments)
             || path::below(folder, &places.home).is_some_and(|rest| secrets::HOLDERS.contains(&rest))
     };
     match whole_tree {
@@ -147,7 +158,7 @@ fn change(places: &Places, file: &str) -> (Need, &'static str) {
         RUN_LATER.split(' ').any(|known| {
             name.starts_with('.') && pattern::matches(name, known)
                 || (name.len() > 3
-                    && name.ends_with(known.get(1..).unwrap_or(known))
+                    && name.contains(known.get(1..).unwrap_or(known))
                     && !name.is_ascii()
                     && pattern::matches(name, known))
         })
@@ -157,7 +168,7 @@ fn change(places: &Places, file: &str) -> (Need, &'static str) {
         Some(rest)
             if (pattern::has_pair(rest, *b"/.") || !rest.is_ascii()) && rest.split('/').any(runs_later) =>
         {
-            (Need::Person, ", which can run code later")
+            (Need::Person, RUNS_LATER)
         }
         Some(_) => (Need::Medium, ""),
     }

@@ -154,6 +154,10 @@ fn look_up(file: &str) -> Option<&'static str> {
 }
 
 fn name_label(name: &str) -> Option<&'static str> {
+    // A wildcard may stand for nothing.
+    let bare = name.trim_start_matches([pattern::STAR, pattern::NUMBER]);
+    let name =
+        if bare.starts_with('.') && NAMES.iter().any(|(secret, _)| *secret == bare) { bare } else { name };
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     if matches!(extension, "example" | "sample" | "template" | "dist" | "pub")
         && !(extension == "pub" && name.starts_with(".env"))

@@ -123,11 +123,12 @@ impl Setup {
     fn label_by_policy(&self, built_in: Option<&'static str>, file: &str) -> Option<&'static str> {
         let places = &self.places;
         let added = |policy: &Policy| {
-            let relative = || places.in_root(file).or(Some(file));
-            policy
-                .added_secrets
-                .iter()
-                .any(|glob| glob.matches(file, relative(), &places.home, places.ignore_case))
+            policy.added_secrets.iter().any(|glob| {
+                let covers = |file: &str| {
+                    glob.matches(file, places.in_root(file).or(Some(file)), &places.home, places.ignore_case)
+                };
+                covers(file) || glob.targets_of(file).any(|target| covers(&target))
+            })
         };
         let excepted = || self.excepted_secrets.iter().any(|known| known == file);
         match built_in.or_else(|| added(&self.user).then_some("Listed in the policy")) {

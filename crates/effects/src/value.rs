@@ -21,6 +21,8 @@ impl Marks {
     pub const GLOBAL: Self = Self(32);
     /// From a listing, which may be empty and in any order.
     pub const LISTED: Self = Self(64);
+    /// Printed by a command that may fail, and then prints nothing.
+    pub const MAY_BE_EMPTY: Self = Self(128);
 
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -28,7 +30,7 @@ impl Marks {
 
     /// The marks that say where text came from, and so follow it everywhere.
     pub fn origin(self) -> Self {
-        Self(self.0 & (Self::DOWNLOADED.0 | Self::SECRET.0))
+        Self(self.0 & (Self::DOWNLOADED.0 | Self::SECRET.0 | Self::MAY_BE_EMPTY.0))
     }
 }
 
@@ -90,6 +92,12 @@ impl<'a> Value<'a> {
 
     pub(crate) fn is_number(&self) -> bool {
         !self.text.is_empty() && self.text.chars().all(|c| c.is_ascii_digit() || c == pattern::NUMBER)
+    }
+
+    /// What is left of the word if the output that it starts with is empty.
+    pub(crate) fn if_empty(&self) -> Option<&str> {
+        let rest = self.text.trim_start_matches([pattern::NUMBER, pattern::STAR]);
+        (self.has(Marks::MAY_BE_EMPTY) && rest.len() < self.text.len()).then_some(rest)
     }
 
     pub fn is_literal(&self) -> bool {
@@ -186,6 +194,7 @@ impl<'a> Stream<'a> {
             // A count whose input is missing prints nothing, and a run of digits may be empty.
             let both_numbers =
                 [&*self, &other].iter().all(|one| one.is_number() || one.content == Content::Nothing);
+            self.marks |= if both_numbers { Marks::MAY_BE_EMPTY } else { Marks::NONE };
             self.content = if both_numbers { Content::Text(NUMBER_TEXT.into()) } else { Content::Unknown };
         }
     }

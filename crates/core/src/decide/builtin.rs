@@ -5,7 +5,7 @@ use crate::levels::{self, Need};
 use crate::places::{emptied_folder, normalized};
 use crate::{Decision, Level, Step, secrets};
 use gatepost_effects::pattern::{self, DEEP};
-use gatepost_effects::{Access, Action, Command, Effect, FileUse, path};
+use gatepost_effects::{Access, Action, Command, Effect, FileUse, Kind, path};
 use std::borrow::Cow;
 
 /// The effect of a command that needs the most.
@@ -81,6 +81,9 @@ impl<'j> Judge<'j> {
                     }
                 }
                 Effect::File(file) => {
+                    if command.kind == Kind::Tool && file.access == Access::Mention {
+                        self.guard_unknown_tool(file)?;
+                    }
                     self.weigh(file.access, file.path.as_str().into(), file.is_folder, &mut worst)?;
                     for target in self.targets(file) {
                         self.weigh(file.access, target.into(), false, &mut worst)?;
@@ -90,6 +93,17 @@ impl<'j> Judge<'j> {
             }
         }
         Ok(worst)
+    }
+
+    /// A rule may allow a tool that the gate does not know, so its paths meet step 1 as if they were used.
+    fn guard_unknown_tool(&self, file: &FileUse) -> Result<(), Finding<'j>> {
+        let tool = self.call.tool.to_ascii_lowercase();
+        let only_reads =
+            tool.split(['_', '-']).any(|word| matches!(word, "read" | "get" | "list" | "search"));
+        let access = if only_reads { Access::Read } else { Access::Write };
+        let mut unused = Concern { need: Need::Never, action: None, phrase: "", file: None };
+        let mut paths = self.targets(file).into_iter().chain([file.path.clone()]);
+        paths.try_for_each(|path| self.weigh(access, path.into(), true, &mut unused))
     }
 
     fn weigh<'c>(

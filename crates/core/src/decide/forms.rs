@@ -1,7 +1,7 @@
 //! The texts of a command that patterns are tried on.
 
 use super::Judge;
-use gatepost_effects::{Command, Value, path, pattern};
+use gatepost_effects::{Action, Command, Effect, Value, path, pattern};
 use std::{borrow::Cow, cell::OnceCell};
 
 pub(super) struct Forms<'c> {
@@ -110,9 +110,18 @@ impl<'j> Judge<'j> {
         self.spend(heredocs.len());
         let in_body =
             heredocs.iter().any(|body| body.start <= command.span.start && command.span.start < body.end);
+        let reads_code =
+            command.instructions.is_some() && command.effects.contains(&Effect::Does(Action::InlineCode));
         !in_body
+            && !reads_code
             && (command.wrapper.is_none()
                 || (command.written.is_empty() && names_program(self.whole_line(), command)))
+    }
+
+    /// A command as written, with its assignments and redirections, if it has any.
+    pub(super) fn with_attachments(&self, command: &Command<'_>) -> Option<&'j str> {
+        let text = self.analysis.line?.get(command.span.start..command.span.end)?;
+        (!command.written.is_empty() && text != command.written).then_some(text)
     }
 
     /// The commands that run this one, innermost first.

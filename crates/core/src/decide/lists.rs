@@ -2,7 +2,7 @@
 
 use super::forms::{Forms, names_program, program};
 use super::{Finding, Judge, View};
-use crate::policy::{DenyList, List};
+use crate::policy::{DenyList, Entry, List};
 use crate::{Decision, Level, Step};
 use gatepost_effects::{Command, Effect, Kind, pattern};
 
@@ -38,7 +38,11 @@ impl Words {
         for piece in word.split_ascii_whitespace() {
             if !is_data {
                 self.starts.push(self.text.len());
-                let inner = piece.bytes().enumerate().filter(|(_, byte)| b"/;(='\"".contains(byte));
+                let inner = piece.bytes().enumerate().filter(|(_, byte)| b"/;(='\"`".contains(byte));
+                // As in `-c'DROP TABLE t'`.
+                let has_value =
+                    matches!(piece.as_bytes(), [b'-', letter, _, ..] if letter.is_ascii_alphabetic());
+                self.starts.extend((has_value && word.contains(' ')).then_some(self.text.len() + 2));
                 self.starts.extend(inner.map(|(at, _)| self.text.len() + at + 1));
             }
             self.text.extend([piece, " "]);
@@ -88,7 +92,7 @@ impl<'j> Judge<'j> {
             let text = words.text.get(at..).filter(|_| self.spend(16))?;
             list.find(text, &upstream, &|entry| {
                 self.spend(if entry.is_exact() { 0 } else { text.len() / 8 });
-                at < program_end || !only_files || entry.source.contains([' ', '.', '/', '-', '*'])
+                at < program_end || !only_files || entry.source.contains([' ', '.', '/', '-', '*', '='])
             })
         });
         let has_word = |option: &str| command.words.iter().any(|word| !word.is_data() && word.text == option);
@@ -98,7 +102,15 @@ impl<'j> Judge<'j> {
                 list.find(text, &upstream, &|_| true).or_else(|| list.find_reordered(text, &has_word))
             })
         };
-        let as_written = || list.find_written(self.analysis.line?.get(command.span.start..)?);
+        let as_written = || {
+            let rest = self.analysis.line?.get(command.span.start..)?;
+            let assignments =
+                self.with_attachments(command).and_then(|text| Some(text.split_once(command.written)?.0));
+            let later = assignments.unwrap_or_default().match_indices(' ').map(|(at, _)| at + 1);
+            [0].into_iter()
+                .chain(later)
+                .find_map(|at| list.find_written(rest.get(at..)?, &|work| self.spend(work)))
+        };
         in_words.or_else(as_whole).or_else(as_written).map(|entry| (entry.index, entry.source.as_str()))
     }
 
@@ -131,7 +143,8 @@ impl<'j> Judge<'j> {
         }
         // A catch-all meets the wrapped command anyway.
         let is_wrapper = command.kind == Kind::Wrapper;
-        let own = forms.texts(restricts).find_map(|text| {
+        let attached = self.with_attachments(command).filter(|_| restricts);
+        let own = forms.texts(restricts).chain(attached).find_map(|text| {
             list.find(text, &|entry| !is_wrapper || entry.source.contains(program(command)))
         });
         let by_wrapper = || {
@@ -143,8 +156,12 @@ impl<'j> Judge<'j> {
         };
         let by_line = || {
             let line = self.whole_line();
-            (line != command.written)
-                .then(|| list.find(line, &|entry| entry.is_exact() && self.is_in_whole_line(command)))?
+            let covers = |entry: &Entry| match restricts {
+                true => entry.is_exact() || entry.source.contains(['|', '&', ';']),
+                false => entry.is_exact() && self.is_in_whole_line(command),
+            };
+            (line != command.written && self.spend(if restricts { line.len() / 64 } else { 0 }))
+                .then(|| list.find(line, &covers))?
         };
         own.or_else(by_wrapper).or_else(by_line).map(|entry| (entry.index, entry.source.as_str()))
     }

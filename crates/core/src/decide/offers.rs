@@ -42,7 +42,9 @@ fn similar_entry(command: &Command<'_>) -> Option<String> {
     };
     let (_, leading) = command.words.split_last()?;
     let prefix: Vec<&str> = leading.iter().take(3).take_while(is_word).map(|word| &*word.text).collect();
-    (prefix.len() >= 2 && command.effects.iter().all(is_mild)).then(|| prefix.join(" ") + " *")
+    let runs_anything = matches!(prefix.last(), Some(&("run" | "run-script" | "exec" | "dlx" | "x")));
+    (prefix.len() >= 2 && !runs_anything && command.effects.iter().all(is_mild))
+        .then(|| prefix.join(" ") + " *")
 }
 
 impl<'j> Judge<'j> {

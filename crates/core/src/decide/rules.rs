@@ -4,7 +4,7 @@ use super::forms::{Forms, names_program};
 use super::{Finding, Judge, View};
 use crate::policy::{Condition, Matcher, ToolRule};
 use crate::{Decision, Step};
-use gatepost_effects::{Access, Command, Effect, Kind, pattern};
+use gatepost_effects::{Access, Command, Effect, Kind, path, pattern};
 use serde_json::Value;
 
 /// The names that agents give to a file tool's path.
@@ -94,7 +94,8 @@ impl<'j> Judge<'j> {
                 && matcher.matches(self.whole_line())
                 && self.is_in_whole_line(command)
         };
-        forms.texts(restricts).any(|text| self.text_matches(matcher, text))
+        let attached = self.with_attachments(command).filter(|_| restricts);
+        forms.texts(restricts).chain(attached).any(|text| self.text_matches(matcher, text))
             || (!restricts
                 && command.wrapper.is_some()
                 && names_program(matcher.source(), command)
@@ -102,27 +103,42 @@ impl<'j> Judge<'j> {
             || (!restricts && is_whole_line())
     }
 
-    /// The first deny or ask rule that matches the line as a whole, though none of its commands.
+    /// The first deny or ask rule that matches the line as a whole, beyond its commands.
     pub(super) fn line_rule(&self, view: View<'j>) -> Option<Finding<'j>> {
         let spans_commands = |rule: &&ToolRule| {
             let (on_command, others): (Vec<_>, Vec<_>) =
                 rule.conditions.iter().partition(|one| self.is_on_command(one));
             let all_match =
                 |text: &str| on_command.iter().all(|condition| self.text_matches(&condition.matcher, text));
+            let line = self.analysis.line.unwrap_or_default().trim();
             rule.decision > Decision::Allow
                 && !on_command.is_empty()
-                && all_match(self.whole_line())
+                && (all_match(line) || all_match(self.whole_line()))
                 && others.iter().all(|condition| self.argument_matches(condition, &Command::default(), true))
-                && !self
-                    .analysis
-                    .commands
-                    .iter()
-                    .any(|command| Forms::new(command).texts(true).any(all_match))
+                && self.matches_beyond_commands(line, &all_match)
         };
         self.applicable(view)
             .filter(spans_commands)
             .reduce(|first, next| if next.decision > first.decision { next } else { first })
             .map(|rule| ruled(view, rule))
+    }
+
+    /// A command that matches has met the rule in its turn, where an earlier rule may have come first.
+    fn matches_beyond_commands(&self, line: &str, matches: &dyn Fn(&str) -> bool) -> bool {
+        let mut met = self
+            .analysis
+            .commands
+            .iter()
+            .filter(|command| Forms::new(command).texts(true).any(matches))
+            .peekable();
+        if met.peek().is_none() {
+            return true;
+        }
+        let is_catch_all = matches("_");
+        let others = met
+            .take_while(|_| self.spend(line.len()))
+            .fold(line.to_owned(), |rest, command| rest.replacen(command.written, "", 1));
+        !is_catch_all && others.contains(char::is_alphanumeric) && matches(&others)
     }
 
     fn argument_matches(&self, condition: &Condition, command: &Command<'j>, restricts: bool) -> bool {
@@ -159,10 +175,10 @@ impl<'j> Judge<'j> {
             (_, Value::String(text)) if !restricts && text.split(['/', '\\']).any(|name| name == "..") => {
                 false
             }
-            (Matcher::Glob { as_path, .. }, Value::String(text))
+            (Matcher::Glob { .. }, Value::String(text))
                 if restricts
                     && text.len() < 4096
-                    && as_path.matches(text, Some(text), &self.setup.home, false) =>
+                    && self.path_matches(matcher, &self.resolved(text), true) =>
             {
                 true
             }
@@ -197,7 +213,20 @@ impl<'j> Judge<'j> {
                 self.spend(text.len() * file.len() / 8)
                     && as_path.matches(&folded, relative, &places.home, places.ignore_case)
             }
-            _ => [Some(file), relative].into_iter().flatten().any(|text| self.text_matches(matcher, text)),
+            Matcher::Equals(Value::String(wanted)) => {
+                relative == Some(wanted) || places.folded(&self.resolved(wanted)) == folded
+            }
+            _ => {
+                let mut texts = [Some(file), relative].into_iter().flatten();
+                texts.any(|text| {
+                    self.text_matches(matcher, text)
+                        || (restricts && self.text_matches(matcher, &places.folded(text)))
+                })
+            }
         }
+    }
+
+    fn resolved(&self, written: &str) -> String {
+        path::resolve_with_home(&self.setup.cwd, &self.setup.home, written)
     }
 }

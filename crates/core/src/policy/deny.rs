@@ -52,13 +52,14 @@ impl DenyList {
                 && tail.split_whitespace().all(|word| word.starts_with('-'));
             heads.extend(floats.then(|| entry(head)));
             options.push(tail.split_whitespace().filter(|_| floats).map(str::to_owned).collect());
-            if source.contains([';', '&', '(', '<', '>', '|', '=', '\n']) {
+            if source.contains([';', '&', '(', '<', '>', '=', '\n'])
+                || (source.contains('|') && !source.contains('*'))
+            {
                 syntax.push(Entry::new(index, source.clone(), &source));
             }
             last_stages.extend(stages.pop());
             feeders.push(stages);
         }
-        syntax.retain(Entry::is_exact);
         Self {
             last_stages: List::of(last_stages),
             feeders,
@@ -101,7 +102,8 @@ impl DenyList {
     }
 
     /// A pattern with shell syntax in it that matches the line as written, from the start of `text`.
-    pub fn find_written(&self, text: &str) -> Option<&Entry> {
-        self.syntax.candidates(text).find(|entry| matches_start(entry, text))
+    pub fn find_written(&self, text: &str, spend: &dyn Fn(usize) -> bool) -> Option<&Entry> {
+        let is_affordable = |entry: &&Entry| entry.is_exact() || spend(text.len() / 8);
+        self.syntax.candidates(text).filter(is_affordable).find(|entry| matches_start(entry, text))
     }
 }

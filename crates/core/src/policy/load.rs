@@ -2,7 +2,7 @@
 
 use super::json::{Node, problem};
 use super::{Approvals, DenyList, LEVELS, List, Lists, MAX_POLICY_BYTES, Policy, PolicyTest, ToolRule};
-use crate::glob::PathGlob;
+use crate::glob::{PathGlob, goes_up};
 use crate::{Decision, Level, Problem};
 
 const KEYS: &str = "version currentMode rules toolRules defaultDecision defaultReason builtinLevels roots secrets approvals tests";
@@ -83,8 +83,13 @@ fn read_secrets(node: Node<'_>, policy: &mut Policy) -> Result<(), Problem> {
     for member in node.members("secrets")? {
         match member.name.as_str() {
             "add" => {
-                policy.added_secrets =
-                    member.value.strings("add")?.iter().map(|glob| PathGlob::new(glob)).collect()
+                let globs = member.value.strings("add")?;
+                if globs.iter().any(|glob| goes_up(glob)) {
+                    return Err(member
+                        .value
+                        .expected("add", "a list of globs without `..`; start one with `/` or `~/`"));
+                }
+                policy.added_secrets = globs.iter().map(|glob| PathGlob::with_contents(glob)).collect();
             }
             "except" => {
                 policy.excepted_secrets = member.value.strings("except")?;

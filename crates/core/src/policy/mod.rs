@@ -12,7 +12,7 @@ pub(crate) use amend::added;
 pub use amend::amend;
 pub(crate) use deny::DenyList;
 pub use inspect::{Inspection, PolicyTest, inspect};
-pub(crate) use lists::{List, escaped};
+pub(crate) use lists::{Entry, List, escaped};
 pub(crate) use load::load;
 pub(crate) use rule::{Condition, Matcher, ToolRule};
 

@@ -2,7 +2,7 @@
 
 use super::json::Node;
 use super::load::DECISIONS;
-use crate::glob::PathGlob;
+use crate::glob::{PathGlob, goes_up};
 use crate::{Decision, Problem};
 use gatepost_effects::pattern::wildcard;
 use regex_lite::{Regex, RegexBuilder};
@@ -140,6 +140,9 @@ fn read_conditions(
             "regex" if !argument.is_empty() && !is_nested => Matcher::regex(member.value)?,
             "glob" if !argument.is_empty() && !is_nested => {
                 let text = member.value.filled_string("glob")?;
+                if argument == ["path"] && goes_up(&text) {
+                    return Err(member.value.expected("glob", "without `..`; start it with `/` or `~/`"));
+                }
                 Matcher::Glob { as_path: PathGlob::new(&text), text }
             }
             _ if !argument.is_empty() && !is_nested => return Err(member.unknown("equals glob regex")),

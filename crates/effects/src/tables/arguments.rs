@@ -30,7 +30,7 @@ pub(crate) struct Reading {
     pub has_options: bool,
     /// An option was given that the entry does not describe.
     pub has_unlisted: bool,
-    /// The index of the first subcommand, or 0.
+    /// The index of the first subcommand, known or not, or 0.
     pub subcommand: usize,
     pub asks_for_help: bool,
 }
@@ -146,12 +146,12 @@ impl Reader<'_, '_> {
             self.add(Action::UnknownValue);
         }
         let parent = self.reading.entry;
+        if self.reading.subcommand == 0 {
+            self.reading.subcommand = self.next - 1;
+        }
         let Some(entry) = parent.subcommand(&word.text) else { return false };
         if parent.shared {
             self.parents.push(parent);
-        }
-        if self.reading.subcommand == 0 {
-            self.reading.subcommand = self.next - 1;
         }
         self.reading.entry = entry;
         self.reading.here = entry.here.or(self.reading.here);
@@ -409,7 +409,14 @@ impl Reader<'_, '_> {
                 }
             }
         }
-        if let (Some(role), true) = (roles.repeating(), total <= usize::from(roles.repeat)) {
+        // A listing may be empty, and a search then covers its default.
+        let may_have_none = |role: &Role| {
+            let mut repeated = self.operands.iter().skip(usize::from(roles.repeat));
+            total <= usize::from(roles.repeat)
+                || (matches!(role, Role::Read | Role::ReadTree | Role::ListTree)
+                    && repeated.all(|&at| self.has(at, Marks::LISTED)))
+        };
+        if let Some(role) = roles.repeating().filter(may_have_none) {
             let replaced = self.replacing.iter().rev().find_map(|meaning| meaning.default);
             let default = replaced.unwrap_or(self.reading.entry.default).get();
             self.reading.default = (!default.is_empty()).then_some((role, default));

@@ -166,6 +166,12 @@ impl Entry {
         matches!(self.does, Action::Report | Action::Wrap)
     }
 
+    /// Whether running it with no argument is more than a project's script of that name may do.
+    pub fn acts_alone(&self) -> bool {
+        self.interpreter.is_some()
+            || matches!(self.bare.unwrap_or(self.does), Action::Publish | Action::Environment)
+    }
+
     fn has_subcommands(&self) -> bool {
         self.subcommands.exact > 0 || self.subcommands.patterns > 0
     }

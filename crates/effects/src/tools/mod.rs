@@ -158,23 +158,24 @@ impl ToolCall<'_> {
         match argument {
             Argument::File(access) => self.path(access, value),
             Argument::Folder(access) if self.agent == Agent::OhMyPi => {
-                value
-                    .split(';')
-                    .take(MAX_PATHS + 1)
-                    .for_each(|one| self.path(access, &pattern::from_glob(one.trim())));
+                let globs = value.split(';').flat_map(|one| paths::alternatives(one.trim()));
+                globs.take(MAX_PATHS + 1).for_each(|glob| self.path(access, &pattern::from_glob(&glob)));
             }
             Argument::Folder(access) => self.path(access, value),
-            Argument::Glob(_) if value.starts_with('!') => {}
             Argument::Glob(access) => {
                 let folder =
                     ["path", "dir_path"].iter().find_map(|key| input.get(*key)?.as_str()).unwrap_or(".");
                 let folder = paths::resolve(self.agent, folder, self.place);
-                for glob in paths::alternatives(value) {
-                    self.file(
-                        access,
-                        path::resolve_with_home(&folder, self.place.home, &pattern::from_glob(&glob)),
-                        None,
-                    );
+                // Claude Code takes several, with spaces or commas between them.
+                let is_list = self.agent == Agent::Claude;
+                let listed = value.split(|c| is_list && (c == ' ' || (c == ',' && !value.contains('{'))));
+                for glob in listed
+                    .filter(|glob| !glob.starts_with('!'))
+                    .flat_map(paths::alternatives)
+                    .take(MAX_PATHS + 1)
+                {
+                    let place = Place { cwd: &folder, ..self.place };
+                    self.file(access, paths::resolve(self.agent, &pattern::from_glob(&glob), place), None);
                 }
             }
             Argument::Address => self.address(value),
@@ -279,7 +280,11 @@ impl ToolCall<'_> {
                     pending.extend(members.iter().map(|(key, value)| (key.as_str(), value)))
                 }
                 Json::Array(items) => pending.extend(items.iter().map(|item| (key, item))),
-                Json::String(text) if names_path && text.len() <= 4096 && !text.contains('\n') => {
+                Json::String(text)
+                    if (names_path || text.starts_with("file://"))
+                        && text.len() <= 4096
+                        && !text.contains('\n') =>
+                {
                     self.file(Access::Mention, paths::resolve(Agent::Pi, text, self.place), None);
                 }
                 _ => {}

@@ -125,7 +125,10 @@ impl<'a> Walker<'a> {
             ("cd", [only]) if only.text == "-" => self.scalar("OLDPWD", &world).text,
             ("popd", []) if is_plain => moved.scope_mut().pushed_folders.pop().unwrap_or(UNKNOWN_TEXT.into()),
             ("cd" | "pushd", [only])
-                if is_plain && !only.text.starts_with(['+', '-']) && !only.has(Marks::LISTED) =>
+                if is_plain
+                    && !only.text.starts_with(['+', '-'])
+                    && !only.has(Marks::LISTED)
+                    && only.if_empty() != Some("") =>
             {
                 only.text.clone()
             }

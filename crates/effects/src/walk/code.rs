@@ -202,7 +202,9 @@ impl<'a> Walker<'a> {
             return self.run_stream(stream, interpreter.unwrap_or(Interpreter::Shell), world);
         }
         self.touch(Access::Execute, file, &world.folder);
-        if super::roles::names_a_release(path::name(file)) {
+        // A program's entry point is named by its folder.
+        let is_entry = path::name(file).starts_with("main.");
+        if super::tasks::names_a_release(path::name(if is_entry { path::parent(file) } else { file })) {
             self.does(Action::Publish);
         }
         if self.loops > 0 || self.in_background {

@@ -55,7 +55,12 @@ impl<'a> Fields<'a> {
             }
         }
         if std::mem::take(&mut self.started) {
-            self.done.push(Value { text: text.into(), marks });
+            let mut value = Value { text: text.into(), marks };
+            // Without its start, it would be an absolute path, an option or a refspec that deletes.
+            if let Some(rest) = value.if_empty().filter(|rest| rest.starts_with(['/', '-', ':', '+'])) {
+                value.text = [UNKNOWN_TEXT, rest].concat().into();
+            }
+            self.done.push(value);
         }
     }
 }

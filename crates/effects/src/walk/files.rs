@@ -27,7 +27,7 @@ pub(super) struct Disk<'a> {
 }
 
 pub(super) fn is_pipe(path: &str) -> bool {
-    path.starts_with(PIPE)
+    path.strip_prefix(PIPE).is_some_and(|number| !number.contains('/'))
 }
 
 fn could_be_same(first: &str, second: &str) -> bool {
@@ -98,7 +98,9 @@ impl<'a> Disk<'a> {
     pub fn note_download(&mut self, address: &str) {
         let name = path::name(address.split(['?', '#', pattern::ONE]).next().unwrap_or_default());
         if address.contains('/') {
-            self.fetched_names.push(name.trim_end_matches(".git").to_owned());
+            let unpacked =
+                [".git", ".gz", ".xz", ".bz2", ".zst"].iter().find_map(|end| name.strip_suffix(end));
+            self.fetched_names.extend([name].into_iter().chain(unpacked).map(str::to_owned));
         }
     }
 
@@ -113,6 +115,10 @@ impl<'a> Disk<'a> {
     pub fn cost(&self, file: &str) -> usize {
         let per_file = if self.has_patterns || !pattern::is_literal(file) { 16 * file.len() } else { 16 };
         self.size() * per_file + self.links.len() * file.len() * file.len() / 4
+    }
+
+    pub fn is_link(&self, file: &str) -> bool {
+        self.links.iter().any(|(link, _)| link == file)
     }
 
     pub fn is_linked(&self, file: &str) -> bool {
@@ -209,7 +215,8 @@ impl<'a> Walker<'a> {
                 reads || (access == Access::Write && !self.disk.may_reopen)
             }
             "/dev/stdin" | "/dev/zero" | "/dev/random" | "/dev/urandom" => reads,
-            _ => (reads && path.starts_with("/dev/fd/")) || (access == Access::Write && is_pipe(path)),
+            _ if is_pipe(path) => reads || access == Access::Write,
+            _ => reads && path.strip_prefix("/dev/fd/").is_some_and(|name| Value::new(name).is_number()),
         }
     }
 

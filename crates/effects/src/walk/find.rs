@@ -63,7 +63,8 @@ impl<'a> Walker<'a> {
         let is_start = |word: &&Value| !word.text.starts_with('-') && !matches!(&*word.text, "(" | "!");
         let mut starts: Vec<_> = words.iter().skip(first).take_while(is_start).collect();
         let (next, here) = (first + starts.len(), Value::new("."));
-        if starts.is_empty() {
+        // A listing may be empty too.
+        if starts.iter().all(|start| start.has(Marks::LISTED)) {
             starts.push(&here);
         }
         starts.iter().for_each(|start| self.touch(Access::List, &start.text, &world.folder));
@@ -107,7 +108,7 @@ impl<'a> Walker<'a> {
                 "(" => self.deeper(|walker| walker.find_alternatives(search, &current, world)).flatten(),
                 "-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename" => {
                     search.take().filter(|name| !pattern::has_unknown(&name.text)).map(|name| {
-                        let name = name.text.replace('\\', "");
+                        let name = name.text.replace('\\', "").replace("[.]", ".");
                         vec![pattern::from_glob(&if word.text.starts_with("-i") {
                             name.to_lowercase()
                         } else {
@@ -118,7 +119,7 @@ impl<'a> Walker<'a> {
                 // A regex rules nothing out, but it may be aimed at a name.
                 "-regex" | "-iregex" => search.take().map(|regex| {
                     let any = current.is_none().then(|| pattern::from_glob("*"));
-                    sought_names(&regex.text.to_lowercase()).chain(any).collect()
+                    sought_names(&regex.text).chain(any).collect()
                 }),
                 primary => {
                     self.find_primary(primary, search, &current, world);
@@ -149,7 +150,13 @@ impl<'a> Walker<'a> {
             return;
         }
         search.has_action = true;
-        let names = search.names(filter);
+        let mut names = search.names(filter);
+        if primary.ends_with("dir") && filter.is_none() {
+            // For a starting point itself, the command runs in the folder above it.
+            names.extend(
+                search.starts.iter().filter(|start| start.text != ".").map(|start| start.text.to_string()),
+            );
+        }
         match primary {
             "-print" | "-print0" => search.printed.append(Stream::names(names, Marks::NONE)),
             "-ls" | "-printf" => {

@@ -6,7 +6,7 @@ use crate::{Access, Action, path, pattern};
 
 impl<'a> Walker<'a> {
     pub(super) fn revision(&mut self, used: &Use, text: &str, folder: &str) {
-        if [":!", ":^", ":(exclude"].iter().any(|start| text.starts_with(start)) {
+        if is_exclusion(text) {
             return;
         }
         let file = match text.rsplit_once(':') {
@@ -18,7 +18,24 @@ impl<'a> Walker<'a> {
             && text.contains('/')
             && !text.contains("/..")
             && !looks_like_path(text);
-        self.touch(if is_branch { Access::Mention } else { Access::Read }, &pattern::from_glob(file), folder);
+        let access = match file {
+            _ if is_branch => Access::Mention,
+            // Given a path outside the repository, git reads what is on disk.
+            _ if file.starts_with('/') || file.starts_with("../") || file == ".." => Access::ReadTree,
+            _ => Access::Read,
+        };
+        let file = if text.contains("icase") { file.to_lowercase() } else { file.to_owned() };
+        self.touch(access, &pattern::from_glob(&file), folder);
+    }
+
+    /// Git expands the globs of a path itself.
+    pub(super) fn pathspec(&mut self, access: Access, text: &str, folder: &str) {
+        match text {
+            _ if is_exclusion(text) => {}
+            ":/" => self.touch(access, ".", folder),
+            _ if text.starts_with(':') => self.does(Action::UnknownValue),
+            _ => self.touch(access, &pattern::from_glob(text), folder),
+        }
     }
 
     pub(super) fn branch_or_path(&mut self, reading: &Reading, used: &Use, text: &str, folder: &str) {
@@ -30,6 +47,10 @@ impl<'a> Walker<'a> {
             self.does(Action::UnknownValue);
         }
     }
+}
+
+fn is_exclusion(pathspec: &str) -> bool {
+    [":!", ":^", ":(exclude"].iter().any(|start| pathspec.starts_with(start))
 }
 
 /// Whether the operand of `git checkout` is more likely a path than a branch.
@@ -44,6 +65,6 @@ fn looks_like_path(word: &str) -> bool {
         || pattern::has_glob(word)
         || extension.is_some_and(|extension| extension != "x" && extension.starts_with(char::is_alphabetic))
         || USUAL_NAMES.split(' ').any(|name| {
-            name == word || (name == first && matches!(first, "src" | "lib" | "packages" | "crates"))
+            name == word || (name == first && !matches!(first, "test" | "docs" | "config" | "spec"))
         })
 }

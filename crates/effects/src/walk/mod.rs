@@ -23,6 +23,7 @@ mod redirect;
 mod roles;
 mod searches;
 mod simple;
+mod tasks;
 mod transfer;
 mod world;
 

@@ -1,23 +1,30 @@
 //! Addresses, and the text of requests.
 
 use super::Walker;
-use crate::effect::{Command, Effect};
-use crate::tables::arguments::Reading;
+use crate::effect::Effect;
+use crate::tables::arguments::{Reading, Use};
+use crate::value::{Marks, Stream};
 use crate::vocabulary::Role;
 use crate::{Access, Action, path, pattern};
 
 impl<'a> Walker<'a> {
-    pub(super) fn address(&mut self, reading: &Reading, text: &str, folder: &str) {
+    pub(super) fn address(&mut self, reading: &Reading, used: &Use, text: &str, folder: &str) {
         let downloads = reading.does == Action::Download;
-        let is_remote =
-            text.contains("://") || text.split_once(':').is_some_and(|(host, _)| host.contains(['@', '.']));
-        if reading.does == Action::Push && is_remote {
-            self.does(Action::Upload);
+        // What follows git's remote names refs.
+        let is_first = !reading.uses.iter().any(|other| other.role == Role::Url && other.word < used.word);
+        let is_remote = text.contains("://")
+            || text.split_once(':').is_some_and(|(host, _)| is_first || host.contains(['@', '.']));
+        match reading.does {
+            Action::Push if is_remote => self.does(Action::Upload),
+            Action::Vcs if is_remote && is_first => self.does(Action::Download),
+            _ => {}
         }
         let saves_here = [reading.here, reading.default.map(|(role, _)| role)].contains(&Some(Role::Output));
         let name = path::name(text.split(['?', '#', pattern::ONE]).next().unwrap_or_default());
-        if saves_here && is_remote && name != ".." {
+        if saves_here && (is_remote || (downloads && text.contains('/'))) && name != ".." {
+            let name = name.strip_suffix(".git").filter(|stem| !stem.is_empty()).unwrap_or(name);
             self.touch(Access::Write, name, folder);
+            self.record_content(&path::resolve(folder, name), Stream::unknown(Marks::DOWNLOADED), false);
         }
         if text.contains([pattern::UNKNOWN, pattern::STAR, pattern::DEEP]) {
             self.does(Action::UnknownValue);
@@ -44,11 +51,7 @@ impl<'a> Walker<'a> {
         if downloads {
             self.disk.note_download(text);
         }
-        // What follows git's remote names refs.
-        let has_contacted = |command: &mut Command| {
-            command.effects.iter().any(|effect| matches!(effect, Effect::Contacts(_)))
-        };
-        if downloads || is_remote || !self.command_mut().is_some_and(has_contacted) {
+        if downloads || is_remote || is_first {
             self.emit(Effect::Contacts(text.to_owned()));
         }
     }

@@ -36,25 +36,28 @@ impl<'a> Walker<'a> {
         let files: Vec<_> = operands().filter(|(role, _)| is_file(role)).collect();
         let reads_input = files.is_empty() && reading.default.is_none() && !reading.recursive;
         let line = |text: &str| Stream::text(Value::new(format!("{text}\n")).with(marks));
+        let unless_failed = |text: &str| Stream { marks: marks | Marks::MAY_BE_EMPTY, ..line(text) };
         match (reading.prints, files.as_slice()) {
-            (Prints::Number | Prints::Count, []) if reads_input => line(pattern::NUMBER_TEXT),
-            (Prints::Total, _) => line(pattern::NUMBER_TEXT),
-            (Prints::Shortened, []) if self.input.is_number() => line(pattern::NUMBER_TEXT),
+            (Prints::Number, []) if reads_input && !reading.has_options => line(pattern::NUMBER_TEXT),
+            (Prints::Number | Prints::Count, []) if reads_input => unless_failed(pattern::NUMBER_TEXT),
+            (Prints::Total, _) if !reading.has_unlisted => unless_failed(pattern::NUMBER_TEXT),
+            (Prints::Shortened, []) if self.input.is_number() => unless_failed(pattern::NUMBER_TEXT),
             // Git echoes an operand that it cannot resolve.
             (Prints::Ref, _)
-                if !reading.has_unlisted && operands().all(|(_, word)| is_plain_ref(&word.text)) =>
+                if !reading.has_unlisted && operands().all(|(_, word)| is_usual_ref(&word.text)) =>
             {
-                line(STAR.encode_utf8(&mut [0; 4]))
+                unless_failed(STAR.encode_utf8(&mut [0; 4]))
             }
             (Prints::Numbers, []) if !reading.has_options => Stream::names(vec![NUMBER.to_string()], marks),
             (Prints::Count, [(_, file)]) if !file.has(Marks::MANY) && !reading.recursive => {
-                line(pattern::NUMBER_TEXT)
+                unless_failed(pattern::NUMBER_TEXT)
             }
             (Prints::Lines, []) if reads_input => {
                 let mut lines = Stream { marks, ..self.input.some_lines() };
-                let inverts = words.iter().any(|word| word.text.starts_with('-') && word.text.contains('v'));
-                if let (Content::Names(names), false) = (&mut lines.content, inverts) {
-                    let sought = operands().flat_map(|(_, searched)| sought_names(&searched.text));
+                if let (Content::Names(names), false) = (&mut lines.content, words.iter().any(inverts)) {
+                    let searched =
+                        reading.uses.iter().filter_map(|used| words.get(used.word)?.text.get(used.offset..));
+                    let sought = searched.flat_map(sought_names);
                     names.extend(sought.map(|name| format!("./{name}")));
                 }
                 lines
@@ -68,6 +71,9 @@ impl<'a> Walker<'a> {
                 _ if reading.has_unlisted || operands().any(|(_, template)| !template.is_literal()) => {
                     unknown
                 }
+                // Where it fails, its caller goes on with an empty path.
+                Some(template) if !template.contains("XXX") => unknown,
+                Some(template) if template.contains('/') && path::parent(template) != "/tmp" => unknown,
                 Some(template) if template.contains('/') => {
                     line(&template.replacen("XXX", pattern::NUMBER_TEXT, 1))
                 }
@@ -96,9 +102,17 @@ impl<'a> Walker<'a> {
     }
 }
 
-fn is_plain_ref(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/_-~^".contains(&byte))
+fn is_usual_ref(word: &str) -> bool {
+    let name = word.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '~' | '^'));
+    let name = name.strip_prefix("origin/").or(name.strip_prefix("upstream/")).unwrap_or(name);
+    matches!(name, "HEAD" | "main" | "master" | "develop" | "dev" | "trunk")
+}
+
+fn inverts(word: &Value<'_>) -> bool {
+    match word.text.strip_prefix("--") {
+        Some(long) => long.starts_with("inv"),
+        None => word.text.starts_with('-') && word.text.contains('v'),
+    }
 }
 
 fn part_of_path(text: &str, part: Prints) -> Option<String> {

@@ -48,7 +48,13 @@ impl Walker<'_> {
                 let is_program = reading.does == Action::Report && marks.has(Marks::DOWNLOADED);
                 self.does(if is_program { Action::RunsDownload } else { Action::RunsOther });
             }
+            Access::Execute if text == "-" && marks.has(Marks::DOWNLOADED) => {
+                self.does(Action::RunsDownloadedFile)
+            }
             Access::Read | Access::ReadTree | Access::Write | Access::Execute if text == "-" => {}
+            Access::Stage | Access::Delete | Access::DeleteTree if reading.does == Action::Vcs => {
+                self.pathspec(access, text, folder)
+            }
             Access::Execute => self.touch(access, text.split("::").next().unwrap_or(text), folder),
             // The tools of a package registry expand globs themselves.
             Access::DeleteTree if reading.entry.tool => self.touch(access, &pattern::from_glob(text), folder),

@@ -55,8 +55,8 @@ impl<'a> Walker<'a> {
         let Some(entry) = entry else {
             let is_own = is_script || lookup == Lookup::Module;
             self.does(if is_own { Action::Project } else { Action::Unknown });
-            if lookup == Lookup::Module && super::roles::names_a_release(name) {
-                self.does(Action::Publish);
+            if lookup == Lookup::Module {
+                self.task_with(name, words.get(1..).unwrap_or_default());
             }
             self.touch(Access::WorkIn, &world.folder, "");
             self.mention_all(words, &world.folder);

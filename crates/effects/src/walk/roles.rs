@@ -7,28 +7,8 @@ use super::world::{Held, World};
 use crate::scripts::{self, ScriptEffects};
 use crate::tables::arguments::{Reading, Use};
 use crate::value::{Marks, Stream, Value};
-use crate::vocabulary::Role;
+use crate::vocabulary::{Interpreter, Role};
 use crate::{Access, Action, path, pattern};
-
-/// Whether a script or a task is named as one that deploys, publishes or releases.
-pub(super) fn names_a_release(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    if !name.as_bytes().windows(4).any(|four| matches!(four, b"depl" | b"publ" | b"rele")) {
-        return false;
-    }
-    let words = || name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let checks = words().next().is_some_and(|first| matches!(first, "test" | "tests" | "lint" | "check"))
-        || words().any(|word| matches!(word, "spec"))
-        || name.contains(".test.")
-        || name.contains("_test.");
-    let builds = ["build", "assemble", "compile", "bundle"].iter().any(|start| name.starts_with(start))
-        && !name.contains("and");
-    let releases = |word: &str| {
-        let word = word.strip_prefix("pre").or(word.strip_prefix("post")).unwrap_or(word);
-        word.starts_with("deploy") || word.starts_with("publish") || (word == "release" && !builds)
-    };
-    !checks && words().any(releases)
-}
 
 impl<'a> Walker<'a> {
     /// Walks every use of a word, and returns where the text that the command reads came from.
@@ -99,26 +79,6 @@ impl<'a> Walker<'a> {
         self.run_wrapped(inner, lookup, world);
     }
 
-    /// `pnpm NAME` runs the program of that name if the project has no such script.
-    fn task_or_program(&mut self, used: &Use, words: &[Value<'a>], world: &mut World<'a>) {
-        let Some(command @ [name, arguments @ ..]) = words.get(used.word..) else { return };
-        self.task(&name.text);
-        let is_program = name.text.contains('/')
-            || crate::tables::program(&name.text).is_some()
-            || matches!(&*name.text, "env" | "find" | "xargs");
-        if is_program && !arguments.is_empty() {
-            self.run_wrapped(&mut command.to_vec(), Lookup::Program, world);
-        }
-    }
-
-    fn task(&mut self, name: &str) {
-        if !pattern::is_known(name) {
-            self.does(Action::UnknownValue);
-        } else if names_a_release(name) {
-            self.does(Action::Publish);
-        }
-    }
-
     fn inner_shell(&mut self, reading: &Reading, used: &Use, words: &mut [Value<'a>], world: &mut World<'a>) {
         let is_piece = |other: &&Use| other.role == Role::Shell && other.is_operand;
         let mut pieces: Vec<&Use> = vec![used];
@@ -175,9 +135,12 @@ impl<'a> Walker<'a> {
             Role::Argument => self.mention(before.last().map_or("", |previous| &previous.text), text, folder),
             Role::NamePattern if !text.starts_with('!') => self.name_pattern(text, folder),
             Role::Script if text != "-" => self.script_file(text, reading.entry.interpreter, world),
+            Role::Script if reading.entry.interpreter.is_none() => {
+                self.run_stream(self.input.clone(), Interpreter::Code, world)
+            }
             Role::Revision => self.revision(used, text, folder),
             Role::Branch => self.branch_or_path(reading, used, text, folder),
-            Role::Url => self.address(reading, text, folder),
+            Role::Url => self.address(reading, used, text, folder),
             Role::Send => self.request_text(text, folder),
             Role::Code => self.inline_code(&word.tail(used.offset), folder),
             Role::Task => self.task(text),

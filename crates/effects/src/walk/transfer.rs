@@ -81,6 +81,10 @@ impl<'a> Walker<'a> {
         if !self.spend(256 + self.disk.cost(&original)) {
             return;
         }
+        // A relative link leads elsewhere once it is moved.
+        if role != Role::Linked && self.disk.is_link(&original) {
+            self.does(Action::UnknownValue);
+        }
         if role == Role::Linked && !is_guess {
             self.touch(Access::Link, &original, "");
         }

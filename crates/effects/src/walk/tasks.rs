@@ -1,0 +1,79 @@
+//! A project's scripts and tasks, of which only the name is known.
+
+use super::Walker;
+use super::simple::Lookup;
+use super::world::World;
+use crate::tables::{self, arguments::Use};
+use crate::value::Value;
+use crate::{Action, pattern};
+
+/// The words of a name in lower case, split at punctuation and before capitals.
+fn words_of(name: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut after_lower = false;
+    for c in name.chars() {
+        if !c.is_ascii_alphanumeric() || (after_lower && c.is_ascii_uppercase()) {
+            words.push(String::new());
+        }
+        after_lower = c.is_ascii_lowercase();
+        if let (Some(word), true) = (words.last_mut(), c.is_ascii_alphanumeric()) {
+            word.push(c.to_ascii_lowercase());
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+/// Whether a script or a task is named as one that deploys, publishes or releases.
+pub(super) fn names_a_release(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    if !lower.as_bytes().windows(4).any(|four| matches!(four, b"depl" | b"publ" | b"rele")) {
+        return false;
+    }
+    let words = words_of(name);
+    let has = |wanted: &str| words.iter().any(|word| word == wanted);
+    // In `test-and-deploy`, the first word does not say what the rest is for.
+    let only =
+        |starts: &[&str]| !has("and") && words.first().is_some_and(|first| starts.contains(&first.as_str()));
+    let checks = only(&["test", "tests", "lint", "check"])
+        || has("spec")
+        || lower.contains(".test.")
+        || lower.contains("_test.");
+    let builds = only(&["build", "assemble", "compile", "bundle"]);
+    let releases = |word: &String| {
+        let word = ["pre", "post", "un"].iter().find_map(|start| word.strip_prefix(start)).unwrap_or(word);
+        let verb = word.strip_prefix("re").unwrap_or(word);
+        verb.starts_with("deploy") || verb.starts_with("publish") || (word == "release" && !builds)
+    };
+    !checks && words.iter().any(releases)
+}
+
+impl<'a> Walker<'a> {
+    /// `pnpm NAME` runs the program of that name if the project has no such script.
+    pub(super) fn task_or_program(&mut self, used: &Use, words: &[Value<'a>], world: &mut World<'a>) {
+        let Some(command @ [name, arguments @ ..]) = words.get(used.word..) else { return };
+        self.task_with(&name.text, arguments);
+        let entry = tables::program(&name.text);
+        let is_program =
+            name.text.contains('/') || entry.is_some() || matches!(&*name.text, "env" | "find" | "xargs");
+        if is_program && (!arguments.is_empty() || entry.is_some_and(tables::Entry::acts_alone)) {
+            self.run_wrapped(&mut command.to_vec(), Lookup::Program, world);
+        }
+    }
+
+    /// A task or a tool whose first argument may be the verb, as in `changeset publish`.
+    pub(super) fn task_with(&mut self, name: &str, arguments: &[Value<'a>]) {
+        match arguments.first().filter(|verb| matches!(&*verb.text, "deploy" | "publish")) {
+            Some(verb) => self.task(&format!("{name} {}", verb.text)),
+            None => self.task(name),
+        }
+    }
+
+    pub(super) fn task(&mut self, name: &str) {
+        if !pattern::is_known(name) {
+            self.does(Action::UnknownValue);
+        } else if names_a_release(name) {
+            self.does(Action::Publish);
+        }
+    }
+}
