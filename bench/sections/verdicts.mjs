@@ -3,7 +3,22 @@ import { duration, median, printTable, quantile, times } from "../figures.mjs";
 
 const LARGE_POLICY_ENTRIES = 10_000;
 
+const ROUNDS = 9;
+
 const microsOf = (samples) => samples.map(({ micros }) => micros);
+
+/**
+ * Each probe's samples from its median round. A round is a new process, so every command is still new to it.
+ * One round of Gatepost lasts a tenth of a second, which a busy neighbour can take whole, so the probes take turns.
+ */
+async function inTurns(probes) {
+  const rounds = probes.map(() => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [at, probe] of probes.entries()) rounds[at].push(await probe());
+  }
+  const byMedian = (a, b) => median(microsOf(a)) - median(microsOf(b));
+  return rounds.map((all) => all.sort(byMedian)[ROUNDS >> 1]);
+}
 
 function summary([name, samples]) {
   const share = (wanted) => {
@@ -15,10 +30,12 @@ function summary([name, samples]) {
 }
 
 export async function verdicts(bench) {
-  const jco = await bench.node("verdicts.mjs", bench.workload, "gatepost");
-  const links = await bench.node("verdicts.mjs", bench.workload, "gatepost-with-links");
-  const wasmtime = await bench.wasmtime("verdicts", bench.workload);
-  const agentperm = await bench.python("verdicts.py", bench.workload);
+  const [jco, links, wasmtime, agentperm] = await inTurns([
+    () => bench.node("verdicts.mjs", bench.workload, "gatepost"),
+    () => bench.node("verdicts.mjs", bench.workload, "gatepost-with-links"),
+    () => bench.wasmtime("verdicts", bench.workload),
+    () => bench.python("verdicts.py", bench.workload),
+  ]);
   const safetyNet = await bench.node("verdicts.mjs", bench.workload, "cc-safety-net");
   const all = {
     "Gatepost, jco": jco,
@@ -58,10 +75,11 @@ function largePolicy() {
 }
 
 export async function policy(bench) {
-  const measure = async (...policy) =>
-    median(microsOf(await bench.node("verdicts.mjs", bench.workload, "gatepost", ...policy)));
-  const plain = await measure();
-  const large = await measure(bench.save("large-policy.json", largePolicy()));
+  const policies = [[], [bench.save("large-policy.json", largePolicy())]];
+  const probes = policies.map(
+    (file) => () => bench.node("verdicts.mjs", bench.workload, "gatepost", ...file),
+  );
+  const [plain, large] = (await inTurns(probes)).map(microsOf).map(median);
   return [
     {
       measure: "A policy of 10,000 list entries, jco, median",

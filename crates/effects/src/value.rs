@@ -96,8 +96,10 @@ impl<'a> Value<'a> {
 
     /// What is left of the word if the output that it starts with is empty.
     pub(crate) fn if_empty(&self) -> Option<&str> {
-        let rest = self.text.trim_start_matches([pattern::NUMBER, pattern::STAR]);
-        (self.has(Marks::MAY_BE_EMPTY) && rest.len() < self.text.len()).then_some(rest)
+        let rest = self
+            .has(Marks::MAY_BE_EMPTY)
+            .then(|| self.text.trim_start_matches([pattern::NUMBER, pattern::STAR]));
+        rest.filter(|rest| rest.len() < self.text.len())
     }
 
     pub fn is_literal(&self) -> bool {

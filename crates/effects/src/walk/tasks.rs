@@ -26,11 +26,12 @@ fn words_of(name: &str) -> Vec<String> {
 
 /// Whether a script or a task is named as one that deploys, publishes or releases.
 pub(super) fn names_a_release(name: &str) -> bool {
-    let lower = name.to_ascii_lowercase();
-    if !lower.as_bytes().windows(4).any(|four| matches!(four, b"depl" | b"publ" | b"rele")) {
+    let starts_a_verb =
+        |four: &[u8; 4]| matches!(&four.map(|byte| byte.to_ascii_lowercase()), b"depl" | b"publ" | b"rele");
+    if !name.as_bytes().array_windows().any(starts_a_verb) {
         return false;
     }
-    let words = words_of(name);
+    let (lower, words) = (name.to_ascii_lowercase(), words_of(name));
     let has = |wanted: &str| words.iter().any(|word| word == wanted);
     // In `test-and-deploy`, the first word does not say what the rest is for.
     let only =
