@@ -7,14 +7,15 @@ use std::fs;
 use walrus::{ImportKind, Module, ModuleConfig};
 
 const OUTPUT: &str = "dist/gatepost.wasm";
-/// A fifth smaller at nearly the same speed, and quicker to load: V8 compiles each function on first use.
+/// Smaller at the same speed, and quicker to load: V8 compiles each function on first use.
 const LESS_INLINING: [&str; 4] =
-    ["inline-threshold=30", "inlinehint-threshold=200", "unroll-threshold=0", "unroll-runtime=false"];
+    ["inline-threshold=80", "inlinehint-threshold=250", "unroll-threshold=0", "unroll-runtime=false"];
 
 pub fn build() -> Result<()> {
     let mut cargo = crate::cargo("build -p gatepost-component --profile component --target-dir target/wasm");
     let mut flags = wasm_target::prepare(cargo.args(["--target", TARGET]))?;
     flags.push("-Clink-arg=--skip-wit-component".into());
+    flags.push("-Ctarget-feature=+simd128".into());
     flags.extend(LESS_INLINING.map(|option| format!("-Cllvm-args=-{option}")));
     run(cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")))?;
     let linked = format!("target/wasm/{TARGET}/component/gatepost_component.wasm");
