@@ -31,7 +31,7 @@ vocabulary! {
         Text Argument NamePattern
         Probe List ListTree Read ReadTree Write WriteTree Delete DeleteTree Edit Output NewFolder
         Source Moved Linked Destination
-        Execute Script Load Stage Revision Branch Folder
+        Execute Script Load Stage Revision Branch Folder Base
         Url Send
         Command Tool Module Shell Code Task TaskOrProgram Requirement Assignment
         Sed Awk Jq

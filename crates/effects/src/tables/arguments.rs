@@ -16,6 +16,12 @@ pub(crate) struct Use {
     pub after_dashes: bool,
 }
 
+impl Use {
+    pub fn text<'w>(&self, words: &'w [Value<'_>]) -> &'w str {
+        words.get(self.word).and_then(|word| word.text.get(self.offset..)).unwrap_or_default()
+    }
+}
+
 pub(crate) struct Reading {
     /// The entry of the last subcommand.
     pub entry: &'static Entry,

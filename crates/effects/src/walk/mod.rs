@@ -11,6 +11,7 @@ mod files;
 mod filling;
 mod find;
 mod flow;
+mod folders;
 mod git;
 mod launchers;
 mod network;

@@ -18,7 +18,7 @@ pub(super) fn access_of(role: Role, recursive: bool) -> Option<Access> {
         (Role::Delete, false) => Access::Delete,
         (Role::Delete, true) | (Role::DeleteTree, _) => Access::DeleteTree,
         (Role::NewFolder, _) => Access::Write,
-        (Role::Output, _) => Access::Output,
+        (Role::Output | Role::Base, _) => Access::Output,
         (Role::Moved, _) => Access::Move,
         (Role::Execute, _) => Access::Execute,
         (Role::Load, _) => Access::Load,

@@ -143,24 +143,6 @@ impl<'a> Walker<'a> {
             world.folder = folder;
         }
     }
-
-    /// Applies options such as `-C`, and returns the folder to go back to.
-    fn enter_folders(
-        &mut self,
-        reading: &Reading,
-        words: &[Value<'a>],
-        world: &mut World<'a>,
-    ) -> Option<std::borrow::Cow<'a, str>> {
-        let mut outer = None;
-        for used in reading.uses.iter().filter(|used| used.role == Role::Folder) {
-            let target =
-                words.get(used.word).and_then(|word| word.text.get(used.offset..)).unwrap_or_default();
-            let folder = path::resolve_with_home(&world.folder, self.home, target);
-            self.spend(folder.len());
-            outer.get_or_insert(std::mem::replace(&mut world.folder, folder.into()));
-        }
-        outer
-    }
 }
 
 /// Whether the working folder chooses what an action is done to. A grant then holds only there.

@@ -25,12 +25,19 @@ impl<'a> Walker<'a> {
                 .uses
                 .iter()
                 .filter(|used| matches!(used.role, Role::Read | Role::ReadTree | Role::Source | Role::Edit));
-            for text in read.filter_map(|used| words.get(used.word)?.text.get(used.offset..)) {
+            for text in read.map(|used| used.text(words)) {
                 marks |= self.disk.marks_of(&path::resolve(&world.folder, text));
                 self.spend(1024);
             }
         }
+        let bases = self.folders(Role::Base, reading, words, &world.folder);
         for used in &reading.uses {
+            if let Some(base) = bases.base_of(used)
+                && let Some(access) = access_of(used.role, reading.recursive && used.is_operand)
+            {
+                self.path_role(reading, used, access, used.text(words), marks, base);
+                continue;
+            }
             match used.role {
                 Role::Command | Role::Tool | Role::Module => self.inner_command(used, words, world),
                 Role::TaskOrProgram => self.task_or_program(used, words, world),

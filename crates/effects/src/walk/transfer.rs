@@ -19,9 +19,7 @@ impl<'a> Walker<'a> {
         if !reading.uses.iter().any(|used| matches!(used.role, Role::Destination | Role::Linked)) {
             return;
         }
-        let text = |used: &Use| {
-            words.get(used.word).and_then(|word| word.text.get(used.offset..)).unwrap_or_default()
-        };
+        let text = |used: &Use| used.text(words);
         let sources = || {
             reading.uses.iter().filter(|used| matches!(used.role, Role::Source | Role::Moved | Role::Linked))
         };
