@@ -163,6 +163,16 @@ impl<'a> Stream<'a> {
         matches!(&self.content, Content::Text(text) if Value::new(text.trim()).is_number())
     }
 
+    /// The bytes that a copy takes.
+    pub fn size(&self) -> usize {
+        match &self.content {
+            Content::Text(text) => text.len(),
+            Content::Names(names) => names.iter().map(String::len).sum(),
+            Content::File(file) => file.len(),
+            Content::Nothing | Content::Unknown => 0,
+        }
+    }
+
     /// This stream followed by another.
     pub fn append(&mut self, next: Self) {
         self.marks |= next.marks;

@@ -144,6 +144,34 @@ fn brace_loop_and_variable_explosions_are_answered() {
     survive_all(None, commands.map(|command| bash(&command)));
 }
 
+#[test]
+fn one_long_word_beside_many_short_ones_is_answered() {
+    let (long, many) = ("a/".repeat(700_000), |words: &str| words.repeat(60_000));
+    let commands = [
+        format!("cp {}{long}", many("b ")),
+        format!("git -C {long} {}status", many("-C b ")),
+        format!("tar -cf x -C {long} {}", many("b ")),
+        format!("cd {long} && touch {}", many("b ")),
+        format!("cd {long} && sed '{}' f", many("w b\n")),
+        format!("curl -O https://example.com/f; cd {long} && cat {}", many("b ")),
+        format!("find {}-name {long} -delete", many("b ")),
+        format!("find . -name {long} \\( {}-true \\)", many("-true -o ")),
+        format!("cd {long} && python -c '{}'", many("open(\"b/c\");")),
+        format!("echo {long} | tee {}", many("b ")),
+        format!("echo x > {long}b"),
+        format!("ln -s b c; cat {}", "a/".repeat(1 << 19)),
+        format!("watch {}", many("b ")),
+        format!("wget {}{}", many("-Pb "), many("b ")),
+    ];
+    survive_all(None, commands.map(|command| bash(&format!("{command}; frob"))));
+    let globs = vec!["{a,b,c,d}{a,b,c,d}"; 50_000];
+    survive_all(
+        None,
+        [long.as_str(), "/srv"]
+            .map(|path| call("grep", json!({ "pattern": "x", "path": path, "glob": globs }))),
+    );
+}
+
 fn filled(piece: &str) -> String {
     piece.repeat(NEARLY_8_MIB / piece.len())
 }

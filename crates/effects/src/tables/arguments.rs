@@ -28,6 +28,8 @@ pub(crate) struct Reading {
     pub does: Action,
     pub also: Vec<Action>,
     pub uses: Vec<Use>,
+    /// The roles among `uses`, a bit each.
+    roles: u64,
     /// An operand that is assumed, and its role.
     pub default: Option<(Role, &'static str)>,
     pub here: Option<Role>,
@@ -39,6 +41,14 @@ pub(crate) struct Reading {
     /// The index of the first subcommand, known or not, or 0.
     pub subcommand: usize,
     pub asks_for_help: bool,
+}
+
+const _: () = assert!(Role::ALL.len() <= u64::BITS as usize);
+
+impl Reading {
+    pub fn has_any(&self, roles: &[Role]) -> bool {
+        roles.iter().any(|role| self.roles & (1 << *role as u32) != 0)
+    }
 }
 
 struct Reader<'w, 'a> {
@@ -63,6 +73,7 @@ pub(crate) fn read(entry: &'static Entry, words: &[Value<'_>]) -> Reading {
         does: Action::Report,
         also: Vec::new(),
         uses: Vec::with_capacity(words.len()),
+        roles: 0,
         default: None,
         here: entry.here,
         prints: Prints::Other,
@@ -179,8 +190,8 @@ impl Reader<'_, '_> {
         let runs = |role: &Role| takes_the_rest(*role) || matches!(role, Role::Script | Role::Shell);
         let Some(role) = self.role_lists().filter_map(role_here).find(runs) else { return };
         self.options_ended = true;
-        let shifted = self.operands.iter().rev().skip(1).any(|&at| self.has(at, Marks::MANY));
-        if (self.reading.has_unlisted && !self.has_code) || (shifted && takes_the_rest(role)) {
+        let is_shifted = || self.operands.iter().rev().skip(1).any(|&at| self.has(at, Marks::MANY));
+        if (self.reading.has_unlisted && !self.has_code) || (takes_the_rest(role) && is_shifted()) {
             self.add(Action::UnlistedOption);
         }
         if takes_the_rest(role) {
@@ -317,6 +328,7 @@ impl Reader<'_, '_> {
     fn record(&mut self, role: Role, word: usize, offset: usize, is_operand: bool) {
         let after_dashes = self.dashes.is_some_and(|dashes| dashes < word);
         self.has_code |= matches!(role, Role::Code | Role::Shell | Role::Module);
+        self.reading.roles |= 1 << role as u32;
         self.reading.uses.push(Use { role, word, offset, is_operand, after_dashes });
     }
 

@@ -139,7 +139,9 @@ impl ToolCall<'_> {
             }
             for value in values.into_iter().filter(|value| !value.is_empty()) {
                 named = true;
-                self.argument(argument, value, input);
+                if self.effects.len() <= MAX_PATHS {
+                    self.argument(argument, value, input)?;
+                }
             }
         }
         let edits = input.get("edits").and_then(Json::as_array).filter(|_| self.agent == Agent::OhMyPi);
@@ -154,7 +156,7 @@ impl ToolCall<'_> {
         }
     }
 
-    fn argument(&mut self, argument: Argument, value: &str, input: &Input) {
+    fn argument(&mut self, argument: Argument, value: &str, input: &Input) -> Result<(), String> {
         match argument {
             Argument::File(access) => self.path(access, value),
             Argument::Folder(access) if self.agent == Agent::OhMyPi => {
@@ -166,6 +168,9 @@ impl ToolCall<'_> {
                 let folder =
                     ["path", "dir_path"].iter().find_map(|key| input.get(*key)?.as_str()).unwrap_or(".");
                 let folder = paths::resolve(self.agent, folder, self.place);
+                if folder.len() > path::MAX_REAL_BYTES {
+                    return Err("the folder that it searches is longer than 4,096 bytes".into());
+                }
                 // Claude Code takes several, with spaces or commas between them.
                 let is_list = self.agent == Agent::Claude;
                 let listed = value.split(|c| is_list && (c == ' ' || (c == ',' && !value.contains('{'))));
@@ -207,6 +212,7 @@ impl ToolCall<'_> {
                 }
             }
         }
+        Ok(())
     }
 
     fn address(&mut self, address: &str) {
@@ -262,7 +268,10 @@ impl ToolCall<'_> {
     }
 
     fn file(&mut self, access: Access, path: String, spelled: Option<String>) {
-        self.effects.push(Effect::File(FileUse { access, path, spelled, is_folder: false }));
+        // One past the limit is enough to refuse the call.
+        if self.effects.len() <= MAX_PATHS {
+            self.effects.push(Effect::File(FileUse { access, path, spelled, is_folder: false }));
+        }
     }
 
     /// A tool that is not in the catalogue. Its arguments that are named like paths may still name a secret.

@@ -265,6 +265,9 @@ impl<'a> Walker<'a> {
             self.does(Action::RunsDownloadedFile);
         }
         for string in path_like_strings(&code.text) {
+            if self.refused() {
+                return;
+            }
             self.touch(Access::Hint, &path::resolve_with_home(folder, self.home, string), folder);
         }
     }

@@ -1,7 +1,7 @@
 //! Uses of paths, and what the line has done to the disk so far: files written, links made, downloads.
 
-use super::Walker;
 use super::world::World;
+use super::{MAX_WORK, Walker};
 use crate::effect::{Effect, FileUse};
 use crate::value::{Content, Marks, Stream, Value};
 use crate::{Access, Action, path, pattern};
@@ -114,7 +114,11 @@ impl<'a> Disk<'a> {
     /// A bound on the work of comparing a path with all that is known.
     pub fn cost(&self, file: &str) -> usize {
         let per_file = if self.has_patterns || !pattern::is_literal(file) { 16 * file.len() } else { 16 };
-        self.size() * per_file + self.links.len() * file.len() * file.len() / 4
+        // Its names are compared one by one, which tells only in a path longer than any real one.
+        let overlong = 16 * file.len().saturating_sub(path::MAX_REAL_BYTES);
+        let through_links = self.links.len().saturating_mul(file.len()).saturating_mul(file.len()) / 4;
+        // In 32 bits, the products could wrap round to a small cost.
+        overlong + self.size().saturating_mul(per_file).min(MAX_WORK) + through_links.min(MAX_WORK)
     }
 
     pub fn is_link(&self, file: &str) -> bool {
@@ -132,7 +136,7 @@ impl<'a> Disk<'a> {
     /// Where a path leads through the links that the line made. `spelled` may hold `..`.
     fn through_links(&self, spelled: &str) -> Vec<String> {
         let (mut found, mut walked, mut rest) = (Vec::new(), String::new(), spelled);
-        while !rest.is_empty() {
+        while self.has_links() && !rest.is_empty() {
             let name;
             (name, rest) = rest.split_once('/').unwrap_or((rest, ""));
             walked = path::resolve(&walked, name);
@@ -222,7 +226,7 @@ impl<'a> Walker<'a> {
 
     /// Notes what a file is given, so that running it later in the line is judged by that.
     pub(super) fn record_content(&mut self, file: &str, mut content: Stream<'a>, append: bool) {
-        if file.starts_with("/dev/") || !self.spend(self.disk.cost(file)) {
+        if file.starts_with("/dev/") || !self.spend(self.disk.cost(file) + content.size()) {
             return;
         }
         self.disk.has_patterns |= !pattern::is_literal(file);

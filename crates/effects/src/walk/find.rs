@@ -31,23 +31,6 @@ struct Search<'w, 'a> {
 }
 
 impl<'a> Search<'_, 'a> {
-    fn names(&self, filter: &Filter) -> Vec<String> {
-        let mut names = Vec::new();
-        for start in self.starts.iter().map(|start| &*start.text) {
-            let Some(patterns) = filter else {
-                names.push(format!("{start}/{DEEP}"));
-                continue;
-            };
-            for name in patterns {
-                names.push(format!("{start}/{DEEP}/{name}"));
-                if pattern::matches(name, start) || pattern::matches(name, path::name(start)) {
-                    names.push(start.to_owned());
-                }
-            }
-        }
-        names
-    }
-
     fn take(&mut self) -> Option<Value<'a>> {
         self.next += 1;
         self.words.get(self.next - 1).cloned()
@@ -77,13 +60,35 @@ impl<'a> Walker<'a> {
             filter = either(filter, self.find_alternatives(&mut search, &None, world));
         }
         if !search.has_action {
-            search.printed = Stream::names(search.names(&filter), Marks::NONE);
+            search.printed = Stream::names(self.found_names(&search, &filter), Marks::NONE);
         }
         world.print(search.printed);
         let command = words
             .iter_mut()
             .skip_while(|word| !word.text.starts_with("-exec") && !word.text.starts_with("-ok"));
         command.skip(1).for_each(|word| word.marks |= Marks::DATA);
+    }
+
+    /// The patterns of the files that pass a filter.
+    fn found_names(&mut self, search: &Search<'_, 'a>, filter: &Filter) -> Vec<String> {
+        let mut names = Vec::new();
+        for start in search.starts.iter().map(|start| &*start.text) {
+            let size: usize = filter.iter().flatten().map(|name| start.len() + name.len()).sum();
+            if !self.spend(start.len() + size) {
+                break;
+            }
+            let Some(patterns) = filter else {
+                names.push(format!("{start}/{DEEP}"));
+                continue;
+            };
+            for name in patterns {
+                names.push(format!("{start}/{DEEP}/{name}"));
+                if pattern::matches(name, start) || pattern::matches(name, path::name(start)) {
+                    names.push(start.to_owned());
+                }
+            }
+        }
+        names
     }
 
     /// Reads an expression up to its closing parenthesis, and returns which files pass it.
@@ -95,6 +100,8 @@ impl<'a> Walker<'a> {
     ) -> Filter {
         let (mut passing, mut current, mut negated) = (Some(Vec::new()), outer.clone(), false);
         while let Some(word) = search.take().filter(|_| self.spend(64 * search.starts.len())) {
+            // Each step may copy the filters.
+            self.spend([outer, &current, &passing].into_iter().flatten().flatten().map(String::len).sum());
             let narrowed = match &*word.text {
                 ")" => break,
                 "!" | "-not" => {
@@ -150,7 +157,7 @@ impl<'a> Walker<'a> {
             return;
         }
         search.has_action = true;
-        let mut names = search.names(filter);
+        let mut names = self.found_names(search, filter);
         if primary.ends_with("dir") && filter.is_none() {
             // For a starting point itself, the command runs in the folder above it.
             names.extend(

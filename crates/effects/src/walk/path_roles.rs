@@ -81,7 +81,7 @@ impl Walker<'_> {
 
     /// Notes what a program puts in a file. A compiler's output and a change of mode are not text of the line's.
     fn note_written(&mut self, reading: &Reading, used: &Use, file: String, marks: Marks) {
-        let converts = !used.is_operand || reading.uses.iter().any(|other| other.role == Role::Read);
+        let converts = !used.is_operand || reading.has_any(&[Role::Read]);
         let is_rewritten =
             || (used.role == Role::Edit || converts) && self.disk.versions(&file).next().is_some();
         let content = match reading.prints {

@@ -98,7 +98,7 @@ impl<'a> Walker<'a> {
 
     fn apply(&mut self, reading: &Reading, words: &mut [Value<'a>], mut marks: Marks, world: &mut World<'a>) {
         let outer_folder = self.enter_folders(reading, words, world);
-        let has = |wanted: &[Role]| reading.uses.iter().any(|used| wanted.contains(&used.role));
+        let has = |wanted: &[Role]| reading.has_any(wanted);
         let runs_inner = has(&[Role::Command, Role::Tool, Role::Module, Role::Shell]);
         let interpreter =
             reading.entry.interpreter.filter(|_| !reading.asks_for_help && reading.does != Action::Report);

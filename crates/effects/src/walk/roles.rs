@@ -26,12 +26,19 @@ impl<'a> Walker<'a> {
                 .iter()
                 .filter(|used| matches!(used.role, Role::Read | Role::ReadTree | Role::Source | Role::Edit));
             for text in read.map(|used| used.text(words)) {
-                marks |= self.disk.marks_of(&path::resolve(&world.folder, text));
-                self.spend(1024);
+                let file = path::resolve(&world.folder, text);
+                if !self.spend(1024 + self.disk.cost(&file) + file.len()) {
+                    break;
+                }
+                marks |= self.disk.marks_of(&file);
             }
         }
         let bases = self.folders(Role::Base, reading, words, &world.folder);
         for used in &reading.uses {
+            let looks_at_all_words = matches!(used.role, Role::Url | Role::Branch | Role::Shell);
+            if !self.spend(if looks_at_all_words { reading.uses.len() } else { 0 }) {
+                return marks;
+            }
             if let Some(base) = bases.base_of(used)
                 && let Some(access) = access_of(used.role, reading.recursive && used.is_operand)
             {
@@ -193,6 +200,9 @@ impl<'a> Walker<'a> {
         }
         effects.reads.iter().for_each(|file| self.touch(Access::Read, file, &world.folder));
         for file in &effects.writes {
+            if self.refused() {
+                return;
+            }
             self.touch(Access::Write, file, &world.folder);
             self.record_content(
                 &path::resolve(&world.folder, file),

@@ -16,7 +16,7 @@ fn is_template_of(source: &str, target: &str) -> bool {
 
 impl<'a> Walker<'a> {
     pub(super) fn transfer(&mut self, reading: &Reading, words: &[Value<'a>], folder: &str) {
-        if !reading.uses.iter().any(|used| matches!(used.role, Role::Destination | Role::Linked)) {
+        if !reading.has_any(&[Role::Destination, Role::Linked]) {
             return;
         }
         let text = |used: &Use| used.text(words);
@@ -54,6 +54,9 @@ impl<'a> Walker<'a> {
             };
             self.touch(access, if destination.starts_with('~') { &target } else { destination }, folder);
             for used in sources() {
+                if !self.spend(target.len()) {
+                    return;
+                }
                 let source = text(used);
                 let inside = path::resolve(
                     &target,
