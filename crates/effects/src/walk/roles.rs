@@ -39,11 +39,11 @@ impl<'a> Walker<'a> {
             if !self.spend(if looks_at_all_words { reading.uses.len() } else { 0 }) {
                 return marks;
             }
+            // The word also counts from the working folder, where its globs expand and BusyBox starts each `-C`.
             if let Some(base) = bases.base_of(used)
                 && let Some(access) = access_of(used.role, reading.recursive && used.is_operand)
             {
                 self.path_role(reading, used, access, used.text(words), marks, base);
-                continue;
             }
             match used.role {
                 Role::Command | Role::Tool | Role::Module => self.inner_command(used, words, world),
