@@ -15,7 +15,6 @@ use serde_json::Value;
 pub const MAX_INPUT_BYTES: usize = 8 << 20;
 /// Each takes far more memory than its text.
 const MAX_INPUT_VALUES: usize = 100_000;
-const MAX_PATH_BYTES: usize = 4096;
 
 /// Call [`Gate::configure`], then [`Gate::settle`] for each tool call. Until it is configured it denies everything.
 #[derive(Debug, Default)]
@@ -91,7 +90,7 @@ impl Gate {
         if let Some(cause) = excess(&call.input) {
             return Err(refusal(cause));
         }
-        if call.tool.is_empty() || call.tool.len() > MAX_PATH_BYTES {
+        if call.tool.is_empty() || call.tool.len() > path::MAX_REAL_BYTES {
             return Err(refusal("it names no tool"));
         }
         let input = match serde_json::from_str(&call.input) {
@@ -100,7 +99,7 @@ impl Gate {
             Err(error) => return Err(refusal(&format!("its input is not valid JSON text ({error})"))),
         };
         let own_cwd = match &call.cwd {
-            Some(cwd) if cwd.len() > MAX_PATH_BYTES || !path::is_absolute(&cwd.replace('\\', "/")) => {
+            Some(cwd) if cwd.len() > path::MAX_REAL_BYTES || !path::is_absolute(&cwd.replace('\\', "/")) => {
                 return Err(refusal("its working folder is not an absolute path"));
             }
             cwd => cwd.as_deref().map(normalized),

@@ -3,7 +3,7 @@
 use crate::pattern::{self, DEEP_TEXT, UNKNOWN_TEXT};
 
 /// The longest path that Linux opens.
-pub(crate) const MAX_REAL_BYTES: usize = 4096;
+pub const MAX_REAL_BYTES: usize = 4096;
 
 /// A Windows drive, such as the `C:` of `C:/Users`.
 fn has_drive(path: &str) -> bool {

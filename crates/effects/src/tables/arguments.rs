@@ -63,7 +63,6 @@ struct Reader<'w, 'a> {
     operands: Vec<usize>,
     dashes: Option<usize>,
     options_ended: bool,
-    has_code: bool,
 }
 
 /// Reads `words`, of which the first is the program.
@@ -93,7 +92,6 @@ pub(crate) fn read(entry: &'static Entry, words: &[Value<'_>]) -> Reading {
         operands: Vec::new(),
         dashes: None,
         options_ended: false,
-        has_code: false,
     };
     while let Some(word) = words.get(reader.next) {
         reader.next += 1;
@@ -109,6 +107,10 @@ fn takes_the_rest(role: Role) -> bool {
 impl Reader<'_, '_> {
     fn lookup<T>(&self, find: impl Fn(&'static Entry) -> Option<T>) -> Option<T> {
         find(self.reading.entry).or_else(|| self.parents.iter().rev().find_map(|parent| find(parent)))
+    }
+
+    fn has_code(&self) -> bool {
+        self.reading.has_any(&[Role::Code, Role::Shell, Role::Module])
     }
 
     fn add(&mut self, action: Action) {
@@ -191,7 +193,7 @@ impl Reader<'_, '_> {
         let Some(role) = self.role_lists().filter_map(role_here).find(runs) else { return };
         self.options_ended = true;
         let is_shifted = || self.operands.iter().rev().skip(1).any(|&at| self.has(at, Marks::MANY));
-        if (self.reading.has_unlisted && !self.has_code) || (takes_the_rest(role) && is_shifted()) {
+        if (self.reading.has_unlisted && !self.has_code()) || (takes_the_rest(role) && is_shifted()) {
             self.add(Action::UnlistedOption);
         }
         if takes_the_rest(role) {
@@ -215,7 +217,7 @@ impl Reader<'_, '_> {
         let entry = self.reading.entry;
         let is_last = self.next == self.words.len() && self.operands.is_empty();
         if is_last && self.reading.also.is_empty() && (text == "--help" || (text == "--version" && at == 1)) {
-            self.reading.asks_for_help = !self.has_code;
+            self.reading.asks_for_help = !self.has_code();
             return;
         }
         let is_word = entry.words || text.starts_with("--");
@@ -327,7 +329,6 @@ impl Reader<'_, '_> {
 
     fn record(&mut self, role: Role, word: usize, offset: usize, is_operand: bool) {
         let after_dashes = self.dashes.is_some_and(|dashes| dashes < word);
-        self.has_code |= matches!(role, Role::Code | Role::Shell | Role::Module);
         self.reading.roles |= 1 << role as u32;
         self.reading.uses.push(Use { role, word, offset, is_operand, after_dashes });
     }
@@ -409,7 +410,7 @@ impl Reader<'_, '_> {
                 continue;
             };
             self.record(
-                if role == Role::Script && self.has_code { Role::Argument } else { role },
+                if role == Role::Script && self.has_code() { Role::Argument } else { role },
                 at,
                 0,
                 true,

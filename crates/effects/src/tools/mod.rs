@@ -291,7 +291,7 @@ impl ToolCall<'_> {
                 Json::Array(items) => pending.extend(items.iter().map(|item| (key, item))),
                 Json::String(text)
                     if (names_path || text.starts_with("file://"))
-                        && text.len() <= 4096
+                        && text.len() <= path::MAX_REAL_BYTES
                         && !text.contains('\n') =>
                 {
                     self.file(Access::Mention, paths::resolve(Agent::Pi, text, self.place), None);

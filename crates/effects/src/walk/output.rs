@@ -55,8 +55,7 @@ impl<'a> Walker<'a> {
             (Prints::Lines, []) if reads_input => {
                 let mut lines = Stream { marks, ..self.input.some_lines() };
                 if let (Content::Names(names), false) = (&mut lines.content, words.iter().any(inverts)) {
-                    let searched =
-                        reading.uses.iter().filter_map(|used| words.get(used.word)?.text.get(used.offset..));
+                    let searched = reading.uses.iter().map(|used| used.text(words));
                     let sought = searched.flat_map(sought_names);
                     names.extend(sought.map(|name| format!("./{name}")));
                 }

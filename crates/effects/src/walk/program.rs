@@ -98,15 +98,14 @@ impl<'a> Walker<'a> {
 
     fn apply(&mut self, reading: &Reading, words: &mut [Value<'a>], mut marks: Marks, world: &mut World<'a>) {
         let outer_folder = self.enter_folders(reading, words, world);
-        let has = |wanted: &[Role]| reading.has_any(wanted);
-        let runs_inner = has(&[Role::Command, Role::Tool, Role::Module, Role::Shell]);
+        let runs_inner = reading.has_any(&[Role::Command, Role::Tool, Role::Module, Role::Shell]);
         let interpreter =
             reading.entry.interpreter.filter(|_| !reading.asks_for_help && reading.does != Action::Report);
         let runs_input = interpreter.filter(|_| {
             let is_script = |used: &arguments::Use| {
                 used.role == Role::Script && words.get(used.word).is_some_and(|w| w.text != "-")
             };
-            !runs_inner && !has(&[Role::Code]) && !reading.uses.iter().any(is_script)
+            !runs_inner && !reading.has_any(&[Role::Code]) && !reading.uses.iter().any(is_script)
         });
         // An interpreter that is handed its program does what that program does, and no more.
         let delegates = interpreter.is_some()
@@ -120,7 +119,7 @@ impl<'a> Walker<'a> {
             }
         }
         if matches!(reading.does, Action::Download | Action::Upload)
-            || (has(&[Role::Url]) && !matches!(does, Action::Vcs | Action::Report))
+            || (reading.has_any(&[Role::Url]) && !matches!(does, Action::Vcs | Action::Report))
         {
             marks |= Marks::DOWNLOADED;
             self.marks_seen |= marks;

@@ -25,7 +25,7 @@ impl<'a> Walker<'a> {
         };
         let mut destinations: Vec<&str> =
             reading.uses.iter().filter(|used| used.role == Role::Destination).map(text).collect();
-        if destinations.is_empty() && sources().any(|used| used.role == Role::Linked) {
+        if destinations.is_empty() && reading.has_any(&[Role::Linked]) {
             destinations.push(".");
         }
         let has_letter = |letter: char, long: &str| {
@@ -43,7 +43,7 @@ impl<'a> Walker<'a> {
             }
             let target = path::resolve_with_home(folder, self.home, destination);
             let is_folder = destination.ends_with(['/', '.']) || sources().nth(1).is_some();
-            let whole_trees = reading.recursive || sources().any(|used| used.role == Role::Moved);
+            let whole_trees = reading.recursive || reading.has_any(&[Role::Moved]);
             let from_template =
                 sources().all(|used| is_template_of(text(used), &target)) && sources().next().is_some();
             let access = match () {
